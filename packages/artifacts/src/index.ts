@@ -1,0 +1,2 @@
+export { ArtifactStore, DamagedArtifactError } from './artifact-store.ts';
+export { writeFileWhole } from './write-file-whole.ts';

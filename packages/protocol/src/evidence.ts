@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { artifactSchema, gitIdSchema } from './values.ts';
+
+/** Commits in transit: a git bundle of `base..commit`, and the LFS files that they add. */
+export const parcelSchema = z.object({
+  base: gitIdSchema,
+  commit: gitIdSchema,
+  tree: gitIdSchema,
+  bundle: artifactSchema,
+  lfs: z.array(artifactSchema),
+});
+export type Parcel = z.infer<typeof parcelSchema>;
+
+/** An attempt's work, as one commit on the tip that it started from. */
+export const changeSchema = parcelSchema.extend({
+  /** The first thousand changed paths. */
+  paths: z.array(z.string()),
+});
+export type Change = z.infer<typeof changeSchema>;
+
+export const checkRunSchema = z.object({
+  stage: z.enum(['setup', 'check']),
+  command: z.string(),
+  outcome: z.enum(['passed', 'failed', 'timed_out']),
+  exit_code: z.int().nullable(),
+  duration_ms: z.number().nonnegative(),
+  output: artifactSchema,
+});
+export type CheckRun = z.infer<typeof checkRunSchema>;
+
+export const tokensSchema = z.object({
+  /** Without those read from a cache. */
+  input: z.number().nonnegative(),
+  cached_input: z.number().nonnegative(),
+  output: z.number().nonnegative(),
+});
+export type Tokens = z.infer<typeof tokensSchema>;
+
+/** What one job used. Null means unknown, which is not zero. */
+export const usageSchema = z.object({
+  model: z.string().nullable(),
+  cost_usd: z.number().nonnegative().nullable(),
+  tokens: tokensSchema.nullable(),
+  tool_calls: z.int().nonnegative().nullable(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const UNKNOWN_USAGE: Usage = { model: null, cost_usd: null, tokens: null, tool_calls: null };
+
+/** Where a CLI can pick up its own conversation, with the totals so far for the CLIs that count from its start. */
+export const conversationSchema = z.object({ id: z.string(), totals: usageSchema });
+export type Conversation = z.infer<typeof conversationSchema>;
+
+export const SETBACK_CAUSES = [
+  'checks',
+  'scope',
+  'timeout',
+  'empty',
+  'agent',
+  'secret',
+  'result',
+  'conflict',
+  'setup',
+  'crash',
+  'interrupted',
+  'question',
+  'contract',
+  'rate_limit',
+  'login',
+  'missing_program',
+  'fault_found',
+] as const;
+
+/** Why work didn't go through. `reason` is one line that names the path or the check; `detail` is a bounded excerpt. */
+export const setbackSchema = z.object({ cause: z.enum(SETBACK_CAUSES), reason: z.string(), detail: z.string() });
+export type Setback = z.infer<typeof setbackSchema>;
+export type SetbackCause = Setback['cause'];
+
+/** What a change may touch. All are globs; `files` is null for a task that may change anything. */
+export const scopeSchema = z.object({
+  files: z.array(z.string()).nullable(),
+  shared: z.array(z.string()),
+  protected: z.array(z.string()),
+  contracts: z.array(z.string()),
+  /** Paths of contracts that don't exist yet, and that this task is to write. */
+  new_contracts: z.array(z.string()),
+});
+export type Scope = z.infer<typeof scopeSchema>;
+
+/** How to make a checkout ready, and what commands in it may see. */
+export const preparationSchema = z.object({
+  setup: z.array(z.string()),
+  copy: z.array(z.string()),
+  env: z.array(z.string()),
+  check_timeout_seconds: z.number().positive(),
+});
+export type Preparation = z.infer<typeof preparationSchema>;

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { LIMITS } from './limits.ts';
+
+export const CLI_NAMES = ['claude', 'codex', 'qwen', 'gemini', 'opencode', 'qodercli', 'aider'] as const;
+export const cliNameSchema = z.enum(CLI_NAMES);
+export type CliName = z.infer<typeof cliNameSchema>;
+
+const words = z.array(z.string()).default([]);
+const argv = z.array(z.string()).min(1);
+const seconds = z.number().positive().max(LIMITS.seconds);
+
+export const programSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('cli'), cli: cliNameSchema }),
+  z.object({ kind: z.literal('command'), argv }),
+  z.object({ kind: z.literal('acp'), argv }),
+]);
+export type Program = z.infer<typeof programSchema>;
+
+export const rightsSchema = z.object({ read: z.boolean(), write: z.boolean(), run: z.boolean() });
+export type Rights = z.infer<typeof rightsSchema>;
+
+export const agentSchema = z.object({
+  name: z.string().min(1),
+  program: programSchema,
+  model: z.string().optional(),
+  flags: words,
+  /** What it is for, in a line. The orchestrator sees this. */
+  role: z.string().optional(),
+  system_prompt: z.string().optional(),
+  triggers: words,
+  rights: rightsSchema.default({ read: true, write: true, run: true }),
+  context_budget: z.int().positive().default(12_000),
+  fallback: z.string().optional(),
+  /** Globs of paths that are hidden from it. */
+  blocklist: words,
+  input_contracts: words,
+  output_contracts: words,
+  /** A JSON Schema that its result must meet. */
+  output_schema: z.record(z.string(), z.unknown()).optional(),
+  max_retry_steps: z.int().positive().optional(),
+  /** Its place in a fixed pipeline, which runs in place of a planned graph. */
+  depends_on: words,
+  inputs: words,
+  outputs: words,
+});
+export type Agent = z.infer<typeof agentSchema>;
+
+export const reviewerSchema = agentSchema.extend({
+  weight: z.number().nonnegative().default(1),
+  focus: words,
+  enabled: z.boolean().default(true),
+});
+export type Reviewer = z.infer<typeof reviewerSchema>;
+
+export const constraintSchema = z.object({ id: z.string().optional(), paths: words, rule: z.string() });
+export type Constraint = z.infer<typeof constraintSchema>;
+
+/** US dollars for a million tokens. */
+export const priceSchema = z.object({
+  input: z.number().nonnegative(),
+  output: z.number().nonnegative(),
+  cached_input: z.number().nonnegative().optional(),
+});
+
+/** A team as a run records it: every default filled in, every role file read, every glob normalised. */
+export const teamSchema = z.object({
+  team_name: z.string().optional(),
+  orchestrator: agentSchema.nullable().default(null),
+  /** The first is the default. */
+  agents: z.array(agentSchema).min(1),
+  review: z
+    .object({
+      agents: z.array(reviewerSchema).default([]),
+      verdict_strategy: z.enum(['ALL_PASS', 'MAJORITY', 'ANY_PASS', 'WEIGHTED']).default('ALL_PASS'),
+      min_verdicts: z.int().nonnegative().default(1),
+      max_parallel: z.int().positive().default(3),
+      timeout_seconds: seconds.default(300),
+    })
+    .prefault({}),
+  merge_rules: z
+    .object({
+      auto_verify: words,
+      attempt_verify: z.array(z.string()).optional(),
+      /** Includes the team's own files. */
+      protected: words,
+      approval: z.union([z.enum(['none', 'all']), z.array(z.string())]).default('none'),
+      require_tests: z.boolean().default(false),
+      auto_land: z.boolean().default(false),
+    })
+    .prefault({}),
+  contracts: z.array(z.string()).default(['.agent/contracts/**']),
+  shared_files: words,
+  constraints: z.array(constraintSchema).default([]),
+  setup: words,
+  copy: words,
+  env: words,
+  max_concurrency: z.int().positive().max(LIMITS.concurrency).default(4),
+  max_retry_steps: z.int().positive().default(3),
+  task_timeout_seconds: seconds.default(900),
+  check_timeout_seconds: seconds.default(1800),
+  max_wait_seconds: seconds.default(21_600),
+  lease_seconds: seconds.default(30),
+  blocker_policy: z.enum(['escalate', 'replan']).default('escalate'),
+  budget_usd: z.number().nonnegative().optional(),
+  budget_tokens: z.int().nonnegative().optional(),
+  /** By model, agent name or CLI, looked up in that order. */
+  prices: z.record(z.string(), priceSchema).default({}),
+});
+export type Team = z.infer<typeof teamSchema>;

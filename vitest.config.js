@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+export const markdownAsText = {
+  name: 'markdown-as-text',
+  transform: (text, file) => (file.endsWith('.md') ? `export default ${JSON.stringify(text)};` : undefined),
+};
+
+export default defineConfig({
+  plugins: [markdownAsText],
+  test: {
+    include: ['{packages,services}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
+    exclude: ['test/clis/**', '**/node_modules/**'],
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    maxWorkers: 3,
+  },
+});
