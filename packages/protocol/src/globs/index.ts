@@ -1,0 +1,3 @@
+export { matcherOf } from './matcher.ts';
+export { type NormalisedGlob, normaliseGlob, normalisePath } from './normalise.ts';
+export { globsOverlap } from './overlap.ts';
