@@ -1,0 +1,45 @@
+import type { Rights } from '@crewbus/protocol';
+import type { AgentJob } from '../run/agent-job.ts';
+import { type Adapter, type Invocation, option } from './adapter.ts';
+import { readClaudeEvent } from './claude-stream.ts';
+
+export const claude: Adapter = {
+  installHint: 'npm install -g @anthropic-ai/claude-code',
+  loginHint: 'run `claude` and type /login, or set ANTHROPIC_API_KEY',
+  meteredKeys: ['ANTHROPIC_API_KEY'],
+  cumulative: ['cost'],
+
+  // Not all of CLAUDE_CODE_*: some tie a process to the Claude Code session from which Crewbus was started.
+  variables: (env: NodeJS.ProcessEnv): string[] => [
+    ...['ANTHROPIC_*', 'CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_OAUTH_TOKEN', 'CLAUDE_CODE_USE_*', 'CLAUDE_CODE_SKIP_*'],
+    ...['CLAUDE_CODE_DISABLE_*', 'CLAUDE_CODE_MAX_*', 'CLAUDE_CODE_CLIENT_*', 'CLAUDE_CODE_SUBAGENT_MODEL'],
+    ...['API_TIMEOUT_MS', 'MAX_THINKING_TOKENS', 'DISABLE_TELEMETRY', 'DISABLE_ERROR_REPORTING', 'DISABLE_AUTOUPDATER'],
+    ...(env.CLAUDE_CODE_USE_BEDROCK ? ['AWS_*'] : []),
+    ...(env.CLAUDE_CODE_USE_VERTEX ? ['CLOUD_ML_REGION', 'VERTEX_REGION_*', 'GOOGLE_APPLICATION_CREDENTIALS'] : []),
+  ],
+
+  invoke: ({ agent, rights, scratchDir, conversation }: AgentJob): Invocation => ({
+    args: [
+      ...['-p', '--output-format=stream-json', '--verbose', `--add-dir=${scratchDir}`],
+      ...permissions(rights),
+      ...option('--model', agent.model),
+      ...option('--resume', conversation?.id),
+      ...agent.flags,
+    ],
+  }),
+
+  readEvent: readClaudeEvent,
+};
+
+function permissions({ read, write, run }: Rights): string[] {
+  // Bypassing permissions is refused to root, and would override the user's own deny rules.
+  if (read && write && run) return ['--permission-mode=acceptEdits', '--allowedTools=Bash'];
+  const tools = [read && 'Read,Grep,Glob', write && 'Edit,Write,NotebookEdit', run && 'Bash'].filter(Boolean);
+  return [
+    `--permission-mode=${write ? 'acceptEdits' : 'dontAsk'}`,
+    `--tools=${tools.join(',')}`,
+    ...(run ? ['--allowedTools=Bash'] : []),
+    // The worktree's hooks and MCP servers are commands, and would run whatever the tools are.
+    ...['--setting-sources=user', '--strict-mcp-config'],
+  ];
+}

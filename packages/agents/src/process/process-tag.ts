@@ -1,0 +1,72 @@
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+
+const VARIABLE = 'CREWBUS_PROCESS_TAGS';
+const MAX_SWEEPS = 50;
+const SWEEP_PAUSE_MS = 2;
+/** Process ids don't come round again this soon, so until then the processes that were there before need no look. */
+const ID_REUSE_MS = 5000;
+
+/** Starts every tag that this service gives out, and no other service's. */
+export const SERVICE_TAG = randomBytes(12).toString('hex');
+let tagsGiven = 0;
+
+/** Marks a process and its descendants through their environment, which finds them after they leave their group. */
+export class ProcessTag {
+  readonly #text = `${SERVICE_TAG}.${++tagsGiven};`;
+  readonly #createdMs = performance.now();
+  readonly #earlierIds = new Set(processIds());
+
+  /** Keeps the tags of an outer Crewbus, so that it can end these processes too. */
+  get env(): Record<string, string> {
+    return { [VARIABLE]: `${process.env[VARIABLE] ?? ''}${this.#text}` };
+  }
+
+  /** Kills every process that carries the tag. One may fork while it is being killed, hence the rounds. */
+  async sweep(): Promise<void> {
+    const isRecent = performance.now() - this.#createdMs < ID_REUSE_MS;
+    for (let round = 0; round < MAX_SWEEPS; round++) {
+      let settled = true;
+      for (const id of processIds()) {
+        if (isRecent && this.#earlierIds.has(id)) continue;
+        const environment = environmentOf(id);
+        const isOurs = environment?.includes(this.#text);
+        if (isOurs) sendSignal(Number(id), 'SIGKILL');
+        if (isOurs || environment === null) settled = false;
+      }
+      if (settled) return;
+      await delay(SWEEP_PAUSE_MS);
+    }
+  }
+}
+
+/** A negative id names a process group. */
+export function sendSignal(id: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(id, signal);
+  } catch {
+    // It has ended, or become another user's.
+  }
+}
+
+function processIds(): string[] {
+  return process.platform === 'linux' ? readdirSync('/proc').filter((name) => /^\d/.test(name)) : [];
+}
+
+/** Null in the middle of an exec, when Linux shows an empty environment. */
+function environmentOf(id: string): string | null {
+  try {
+    const environment = readFileSync(`/proc/${id}/environ`, 'latin1');
+    if (environment !== '') return environment;
+    const stat = readFileSync(`/proc/${id}/stat`, 'latin1');
+    const [memoryBytes, , , codeStart] = stat
+      .slice(stat.lastIndexOf(')') + 2)
+      .split(' ')
+      .slice(20);
+    return memoryBytes !== '0' && codeStart === '0' ? null : readFileSync(`/proc/${id}/environ`, 'latin1');
+  } catch {
+    // It has ended, or is another user's.
+    return '';
+  }
+}

@@ -1,0 +1,48 @@
+import type { Agent, Conversation, Rights, Usage } from '@crewbus/protocol';
+import type { Secrets } from '../output/secrets.ts';
+import type { Transcript } from '../output/transcript.ts';
+
+export interface AgentJob {
+  agent: Agent;
+  rights: Rights;
+  prompt: string;
+  cwd: string;
+  env: Record<string, string>;
+  /** A private folder outside the worktree, which the agent may use too. */
+  scratchDir: string;
+  /** A path in `scratchDir`. */
+  resultFile: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+  transcript: Transcript;
+  secrets: Secrets;
+  /** The conversation to carry on. */
+  conversation?: Conversation;
+}
+
+export type AgentEnd =
+  /** `result` is undefined if it gave none. `text` is a command's standard output, or a CLI's last message. */
+  | { kind: 'finished'; result: unknown; text: string }
+  | { kind: 'failed'; reason: string; result: unknown }
+  | { kind: 'timed_out' }
+  | { kind: 'aborted' }
+  | { kind: 'rate_limited'; retryAfterSeconds: number | null }
+  | { kind: 'auth_failed'; reason: string }
+  | { kind: 'missing'; reason: string }
+  /** The conversation couldn't be picked up, and nothing was done. */
+  | { kind: 'not_resumable' };
+
+export interface AgentRun {
+  /** For this run alone, even where it carried on a conversation. */
+  usage: Usage;
+  conversation: Conversation | null;
+  end: AgentEnd;
+}
+
+/** A run before its result is read and its texts are masked. */
+export interface ProgramRun extends Omit<AgentRun, 'end'> {
+  end:
+    | Exclude<AgentEnd, { kind: 'finished' | 'failed' }>
+    | { kind: 'finished'; text: string }
+    | { kind: 'failed'; reason: string; text: string };
+}

@@ -1,0 +1,18 @@
+import type { ProcessEnd } from '../process/supervise-process.ts';
+import type { ProgramRun } from './agent-job.ts';
+
+/** What a process's end means for an agent, where nothing else explains it. */
+export function endOfProcess(end: ProcessEnd, agentName: string, text: string): ProgramRun['end'] {
+  const agent = `agent "${agentName}"`;
+  switch (end.kind) {
+    case 'exited':
+      if (end.code === 0) return { kind: 'finished', text };
+      return { kind: 'failed', reason: `${agent} exited with code ${end.code}`, text };
+    case 'signalled':
+      return { kind: 'failed', reason: `${agent} was killed by ${end.signal}`, text };
+    case 'not_started':
+      return { kind: 'missing', reason: `${agent} can't start: ${end.cause}` };
+    default:
+      return end;
+  }
+}

@@ -1,0 +1,59 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { CliName } from '@crewbus/protocol';
+import type { Adapter } from '../adapters/adapter.ts';
+import { ADAPTERS } from '../adapters/index.ts';
+import { LineSplitter } from '../output/line-splitter.ts';
+import { TextTail } from '../output/text-tail.ts';
+import { type OutputStream, superviseProcess } from '../process/supervise-process.ts';
+import type { AgentJob, ProgramRun } from './agent-job.ts';
+import { Session } from './session.ts';
+
+const LAST_WORDS_LENGTH = 400;
+
+/** Runs an agent CLI through its adapter. */
+export async function runCli(cli: CliName, job: AgentJob): Promise<ProgramRun> {
+  const adapter = ADAPTERS[cli] as Adapter;
+  const giveUp = new AbortController();
+  const session = new Session(job, adapter, () => giveUp.abort());
+  const lastWords = new TextTail(LAST_WORDS_LENGTH);
+
+  function readLine(stream: OutputStream, line: string): void {
+    const event = stream === 'stdout' ? parseEvent(line) : undefined;
+    if (event !== undefined && adapter.readEvent) {
+      for (const sign of adapter.readEvent(event)) session.note(sign);
+      return;
+    }
+    const text = stripVTControlCharacters(line);
+    const signs = adapter.readText?.(text) ?? [];
+    for (const sign of signs) session.note(sign);
+    if (signs.length === 0) job.transcript.write(stream, text);
+    if (!/^\s+at /.test(text)) lastWords.push(job.secrets.mask(text));
+  }
+
+  const lines = {
+    stdout: new LineSplitter((line) => readLine('stdout', line)),
+    stderr: new LineSplitter((line) => readLine('stderr', line)),
+  };
+  const { args, env } = adapter.invoke(job);
+  const end = await superviseProcess({
+    argv: [cli, ...args],
+    cwd: job.cwd,
+    env: { ...job.env, ...env },
+    stdin: job.prompt,
+    timeoutMs: job.timeoutMs,
+    signal: AbortSignal.any([job.signal, giveUp.signal]),
+    onOutput: (stream, text): void => lines[stream].push(text),
+  });
+  lines.stdout.flush();
+  lines.stderr.flush();
+  if (end.kind !== 'not_started') return session.conclude(end, lastWords.last());
+  return session.conclude({ ...end, cause: `${end.cause}. Install it with: ${adapter.installHint}` }, '');
+}
+
+function parseEvent(line: string): unknown {
+  try {
+    return line.startsWith('{') ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}

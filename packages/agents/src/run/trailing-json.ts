@@ -1,0 +1,34 @@
+/** The JSON object that ends a text, bare or in a code fence, or undefined. */
+export function trailingJson(text: string): unknown {
+  const body = text
+    .trimEnd()
+    .replace(/(?<!`)`{3,10}$/, '')
+    .trimEnd();
+  if (!body.endsWith('}')) return undefined;
+  try {
+    const value: object = JSON.parse(body.slice(objectStart(body)));
+    // Braces with nothing in them more likely end a piece of code.
+    return Object.keys(value).length > 0 ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Walks back to the brace that matches the last one, so that what comes before needn't be JSON. */
+function objectStart(text: string): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = text.length - 1; at > 0; at--) {
+    const character = text[at];
+    if (character === '"' && !isEscaped(text, at)) inString = !inString;
+    else if (!inString && character === '}') depth++;
+    else if (!inString && character === '{' && --depth === 0) return at;
+  }
+  return 0;
+}
+
+function isEscaped(text: string, at: number): boolean {
+  let backslashes = 0;
+  while (text[at - backslashes - 1] === '\\') backslashes++;
+  return backslashes % 2 === 1;
+}

@@ -1,0 +1,80 @@
+import { type Conversation, type Tokens, UNKNOWN_USAGE, type Usage } from '@crewbus/protocol';
+import type { Adapter, Sign } from '../adapters/adapter.ts';
+
+const MAX_STEPS = 100_000;
+const NO_TOKENS: Tokens = { input: 0, cached_input: 0, output: 0 };
+
+/** Adds up what one run used. */
+export class UsageMeter {
+  readonly #cumulative: Adapter['cumulative'];
+  readonly #before: Usage;
+  readonly #steps = new Map<string, Extract<Sign, { kind: 'step' }>>();
+  #totals: Extract<Sign, { kind: 'totals' }> = { kind: 'totals' };
+  #model: string | null;
+  #toolCalls: number | null = null;
+
+  constructor(cumulative: Adapter['cumulative'], model: string | undefined, conversation: Conversation | undefined) {
+    this.#cumulative = cumulative;
+    this.#model = model ?? null;
+    this.#before = conversation?.totals ?? UNKNOWN_USAGE;
+  }
+
+  note(sign: Sign): void {
+    if (sign.kind === 'started') {
+      this.#model = sign.model ?? this.#model;
+      this.#toolCalls ??= 0;
+    }
+    if (sign.kind === 'tool_call') this.#toolCalls = (this.#toolCalls ?? 0) + 1;
+    if (sign.kind === 'step' && this.#steps.size < MAX_STEPS) this.#steps.set(sign.id, sign);
+    if (sign.kind === 'totals') this.#totals = sign;
+  }
+
+  ofRun(): Usage {
+    return { model: this.#model, cost_usd: this.#cost(), tokens: this.#tokens(), tool_calls: this.#toolCalls };
+  }
+
+  /** What the next run of this conversation must take off the CLI's cumulative totals. */
+  ofConversation(): Usage {
+    const run = this.ofRun();
+    const before = this.#before;
+    return {
+      model: run.model,
+      cost_usd: this.#cumulative.includes('cost') ? (this.#totals.costUsd ?? before.cost_usd) : null,
+      tokens: this.#cumulative.includes('tokens') ? this.#cumulativeTokens(run.tokens) : null,
+      tool_calls: null,
+    };
+  }
+
+  #cumulativeTokens(ofRun: Tokens | null): Tokens {
+    return this.#totals.tokens ?? add(this.#before.tokens ?? NO_TOKENS, ofRun ?? NO_TOKENS, 1);
+  }
+
+  #cost(): number | null {
+    const total = this.#totals.costUsd;
+    if (total !== undefined) {
+      const before = this.#before.cost_usd ?? 0;
+      // A total below the earlier one means that the CLI began counting afresh.
+      return total >= before ? total - before : total;
+    }
+    const costs = [...this.#steps.values()].flatMap((step) => step.costUsd ?? []);
+    return costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : null;
+  }
+
+  #tokens(): Tokens | null {
+    const total = this.#totals.tokens;
+    if (total) {
+      const sinceBefore = add(total, this.#before.tokens ?? NO_TOKENS, -1);
+      return Object.values(sinceBefore).every((count) => count >= 0) ? sinceBefore : total;
+    }
+    if (this.#steps.size === 0) return null;
+    return [...this.#steps.values()].reduce((sum, step) => add(sum, step.tokens, 1), NO_TOKENS);
+  }
+}
+
+function add(a: Tokens, b: Tokens, factor: 1 | -1): Tokens {
+  return {
+    input: a.input + factor * b.input,
+    cached_input: a.cached_input + factor * b.cached_input,
+    output: a.output + factor * b.output,
+  };
+}
