@@ -30,7 +30,8 @@ function install(env) {
   mkdirSync(installed, { recursive: true });
   for (const name of ['package.json', 'package-lock.json']) copyFileSync(join(pins, name), join(installed, name));
   const advice = 'The pinned CLIs could not be installed. The cause is above.';
-  mustRun(['npm', 'ci', '--prefix', installed, '--ignore-scripts', '--no-audit', '--no-fund'], {}, advice);
+  // Not `npm ci`, which refuses a lockfile that lacks the optional packages of other platforms.
+  mustRun(['npm', 'install', '--prefix', installed, '--ignore-scripts', '--no-audit', '--no-fund'], {}, advice);
   // Only these install scripts are needed. Each links a native program into place.
   for (const script of ['@anthropic-ai/claude-code/install.cjs', 'opencode-ai/postinstall.mjs']) {
     mustRun([...OFFLINE, 'node', join(installed, 'node_modules', script)], { env }, advice);
