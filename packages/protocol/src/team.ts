@@ -11,7 +11,8 @@ const seconds = z.number().positive().max(LIMITS.seconds);
 
 export const programSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('cli'), cli: cliNameSchema }),
-  z.object({ kind: z.literal('command'), argv }),
+  /** With `prompt_flag`, that flag and the prompt end the argv, in place of the prompt on standard input. */
+  z.object({ kind: z.literal('command'), argv, prompt_flag: z.string().optional() }),
   z.object({ kind: z.literal('acp'), argv }),
 ]);
 export type Program = z.infer<typeof programSchema>;

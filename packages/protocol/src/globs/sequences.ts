@@ -17,7 +17,8 @@ function isFixed<Item>(sequence: Sequence<Item>): sequence is readonly Item[] {
 
 function endsAgree<Item>(a: Sequence<Item>, b: Sequence<Item>, step: 1 | -1, meet: Meet<Item>): boolean {
   for (let at = step === 1 ? 0 : -1; ; at += step) {
-    const [left, right] = [a.at(at), b.at(at)];
+    const left = a.at(at);
+    const right = b.at(at);
     if (left === undefined || right === undefined || left === ANY_RUN || right === ANY_RUN) return true;
     if (!meet(left, right)) return false;
   }

@@ -1,0 +1,49 @@
+import { CLI_NAMES, type CliName } from '@crewbus/protocol';
+import { stringify } from 'yaml';
+import { detectProject } from './detect-project.ts';
+
+/** The `crewbus.yaml` that `init` writes. */
+export async function starterTeamFile({ repo, installed }: { repo: string; installed: CliName[] }): Promise<string> {
+  const { setup, build, test } = await detectProject(repo);
+  const checks = [...build, ...test];
+  const cli = installed[0] ?? 'claude';
+  const found =
+    installed.length > 0
+      ? `Installed here: ${installed.join(', ')}.`
+      : `No agent CLI was found. Install one of ${CLI_NAMES.join(', ')}.`;
+  const noChecks =
+    checks.length > 0
+      ? ''
+      : '\n  # NO CHECKS were found, so changes would land untested. Add yours, such as [make test].';
+  return `# yaml-language-server: $schema=./.crewbus.schema.json
+# The Crewbus team for this repository. Every key is optional.
+# ${found}
+
+# Turns a goal into tasks. It reads the repository and changes nothing.
+orchestrator:
+  cli: ${cli}
+
+agents:
+  - name: builder
+    cli: ${cli}
+    role: Implements tasks, with their tests
+
+# Prepares each worktree.
+setup: ${inline(setup)}
+
+merge_rules:
+  # A change lands only when all of these pass in a clean checkout.${noChecks}
+  auto_verify: ${inline(checks)}
+  # protected: ["src/payments/**"]   # no task may change these
+
+max_concurrency: 4   # tasks at work at once
+max_retry_steps: 3   # attempts before a task is BLOCKED
+# budget_usd: 10     # once it is spent, nothing new starts
+# copy: [.env]       # ignored files that the checks need
+# env: [DATABASE_URL]   # variables to pass on
+`;
+}
+
+function inline(commands: string[]): string {
+  return stringify(commands, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 }).trim();
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { agentForm, reviewerForm } from './agent-form.ts';
+import { artifactsForm, constraintForm, mergeRulesForm, priceForm, reviewForm, teamForm } from './team-form.ts';
+
+/** For editors: the team file's forms, put together. */
+export function teamFileJsonSchema(): object {
+  const roleFile = z.string().describe('The path of a role file, or the name of a CLI');
+  const agent = z.union([agentForm.meta({ id: 'agent' }), roleFile]);
+  const reviewer = z.union([reviewerForm.meta({ id: 'reviewer' }), roleFile]);
+  const listOrByName = (entry: z.ZodType): z.ZodType => z.union([z.array(entry), z.record(z.string(), entry)]);
+  const mergeRules = mergeRulesForm.meta({ id: 'merge_rules', description: 'What must hold before a change lands' });
+  const file = teamForm.extend({
+    orchestrator: z.union([agent, z.null()]).describe('Plans, replans, and rules on contract changes'),
+    agents: listOrByName(agent).describe('The agents that do the tasks. The first is the default'),
+    review: reviewForm.extend({ agents: listOrByName(reviewer).optional() }).describe('Independent review'),
+    merge_rules: mergeRules,
+    artifacts: artifactsForm.extend({ merge_rules: mergeRules, path: z.string() }).partial(),
+    constraints: z.array(z.union([constraintForm, z.string()])).describe('Standing rules, or the path of their file'),
+    prices: z.record(z.string(), priceForm).describe('US dollars for a million tokens, by model, agent or CLI'),
+  });
+  return z.toJSONSchema(file.partial().meta({ title: 'Crewbus team file' }), {
+    target: 'draft-7',
+    override: ({ jsonSchema }): void => {
+      // One line of text stands for a list everywhere.
+      if (jsonSchema.type === 'array') Object.assign(jsonSchema, { type: ['array', 'string'] });
+    },
+  });
+}

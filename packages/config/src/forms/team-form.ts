@@ -1,0 +1,90 @@
+import { LIMITS } from '@crewbus/protocol';
+import { z } from 'zod';
+import { amount, choice, commaList, commands, count, filledText, flag, globs, seconds, text } from './values.ts';
+
+/** A part with a form of its own, which is read separately. */
+const part = z.unknown();
+
+// The message never quotes the entry, because NAME=VALUE may hold a secret.
+const VARIABLE_FAULT = "must be a variable's name alone, such as DATABASE_URL; set its value in your shell";
+const variable = z
+  .string(VARIABLE_FAULT)
+  .trim()
+  .regex(/^[A-Za-z_]\w*$/, VARIABLE_FAULT);
+
+const sandbox = z.preprocess(
+  (value) => (value === false ? 'off' : typeof value === 'string' ? value.toLowerCase() : value),
+  z.enum(['off', 'auto'], 'Crewbus has no sandbox yet; use off or auto, and run Crewbus in a container to confine it'),
+);
+
+/** A bare word such as `always` is refused: as a glob, it would ask for no approval at all. */
+const approval = z.preprocess(
+  (value, context) => {
+    const word = typeof value === 'object' && !Array.isArray(value) ? '' : String(value).toLowerCase();
+    if (word === 'all' || word === 'true') return 'all';
+    if (word === 'none' || word === 'false') return 'none';
+    if (typeof value === 'string' && !/[/*.]/.test(value)) {
+      context.addIssue('must be none, all, or a list of globs such as ["db/**"]');
+      return 'all';
+    }
+    const outcome = globs.safeParse(value);
+    for (const { message, path } of outcome.error?.issues ?? []) context.addIssue({ code: 'custom', message, path });
+    return outcome.data ?? 'all';
+  },
+  z.union([z.enum(['none', 'all']), z.array(z.string())]),
+);
+
+export const mergeRulesForm = z
+  .object({
+    auto_verify: commands.describe('The checks: shell commands that must pass before a change lands'),
+    attempt_verify: commands.describe('Quicker checks for attempts. The merger always runs auto_verify'),
+    protected: globs.describe('Paths that no task may change'),
+    approval: approval.describe('Which tasks a person approves: none, all, or those that touch these globs'),
+    require_tests: flag.describe('A task that changes source must change a test'),
+    auto_land: flag.describe('Land the branch when the run is done'),
+  })
+  .partial();
+
+export const reviewForm = z
+  .object({
+    agents: part,
+    verdict_strategy: choice(['ALL_PASS', 'MAJORITY', 'ANY_PASS', 'WEIGHTED']).describe('How verdicts are combined'),
+    min_verdicts: count(0).describe('Fewer real verdicts than this blocks the task'),
+    max_parallel: count(1).describe('Reviewers at work at once'),
+    timeout_seconds: seconds.describe('For each review'),
+  })
+  .partial();
+
+export const artifactsForm = z.object({ merge_rules: part }).partial();
+export const constraintForm = z.object({ id: text, paths: globs, rule: filledText }).partial();
+export const priceForm = z.object({ input: amount, output: amount, cached_input: amount }).partial();
+
+export const teamForm = z
+  .object({
+    team_name: text.describe('A name for reports'),
+    orchestrator: part,
+    agents: part,
+    review: part,
+    merge_rules: part,
+    artifacts: part,
+    constraints: part,
+    prices: part,
+    tasks: part.describe('A first goal, for a run that is given none'),
+    auto_merge: flag.describe('False asks for approval of each task'),
+    contracts: globs.describe('Paths that only the planner changes'),
+    shared_files: globs.describe('Paths that any task may edit, without waiting for the others'),
+    setup: commands.describe('Shell commands that prepare each worktree'),
+    copy: globs.describe('Ignored files to copy into each worktree'),
+    env: commaList(variable).describe('Names of the variables to pass on'),
+    sandbox: sandbox.describe('Crewbus has no sandbox yet, so both values run agents unconfined'),
+    max_concurrency: count(1, LIMITS.concurrency).describe('Tasks at work at once'),
+    max_retry_steps: count(1).describe('Attempts that a task gets before it is BLOCKED'),
+    task_timeout_seconds: seconds.describe('For the agent, in each attempt'),
+    check_timeout_seconds: seconds.describe('For each setup command and check'),
+    max_wait_seconds: seconds.describe('How long a rate limit may pause a task'),
+    lease_seconds: seconds.describe('A runner that is silent for this long loses its job'),
+    blocker_policy: choice(['escalate', 'replan']).describe('Whether a person or the orchestrator is asked first'),
+    budget_usd: amount.describe('Once it is spent, nothing new starts'),
+    budget_tokens: count(0).describe('The same, in tokens'),
+  })
+  .partial();

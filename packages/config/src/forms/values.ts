@@ -1,0 +1,99 @@
+import {
+  didYouMean,
+  LIMITS,
+  type NormalisedGlob,
+  normaliseGlob,
+  normalisePath,
+  quoted,
+  snakeCase,
+} from '@crewbus/protocol';
+import { z } from 'zod';
+
+const asText = (value: unknown): unknown => (['number', 'boolean'].includes(typeof value) ? String(value) : value);
+const asNumber = (value: unknown): unknown =>
+  typeof value === 'string' && value.trim() !== '' ? Number(value.replace(/(?<=\d)_(?=\d)/g, '')) : value;
+
+const string = z
+  .string('must be text; put quotes around text that holds ": " or starts with a bracket')
+  .refine((value) => !value.includes('\0'), 'holds a NUL character; remove it');
+
+export const text = z.preprocess(asText, string);
+export const filledText = z.preprocess(asText, string.trim().min(1, 'is empty; fill it in or remove it'));
+
+export const name = z.preprocess(
+  asText,
+  string
+    .trim()
+    .normalize('NFC')
+    .min(1, 'is empty; give a name')
+    .max(LIMITS.nameLength, `is longer than ${LIMITS.nameLength} characters; shorten it`)
+    .refine((value) => !/\p{Cc}/u.test(value), 'holds a control character; remove it'),
+);
+
+export const flag = z.preprocess((value) => {
+  if (/^(true|yes|on|1)$/i.test(String(value))) return true;
+  return /^(false|no|off|0)$/i.test(String(value)) ? false : value;
+}, z.boolean('must be true or false'));
+
+export const amount = z.preprocess(
+  asNumber,
+  z.number('must be a plain number, such as 2.5').min(0, "can't be negative"),
+);
+
+export const seconds = z.preprocess(
+  asNumber,
+  z
+    .number('must be a plain number of seconds, such as 900')
+    .positive('must be more than 0 seconds')
+    .max(LIMITS.seconds, `is over the limit of ${LIMITS.seconds} seconds`),
+);
+
+export function count(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  const whole = z.int('must be a whole number, such as 3');
+  return z.preprocess(
+    asNumber,
+    whole.min(least, `must be at least ${least}`).max(most, `is over the limit of ${most}`),
+  );
+}
+
+export function choice<const Option extends string>(options: readonly Option[]): z.ZodType<Option> {
+  return z.preprocess(
+    (value) => options.find((option) => snakeCase(option) === snakeCase(String(value))) ?? value,
+    z.enum(options, {
+      error: ({ input }): string => `${quoted(String(input))} is unknown; ${didYouMean(String(input), options)}`,
+    }),
+  );
+}
+
+/** One value counts as a list of one, unless `cut` makes several of it. */
+export function list<Item>(item: z.ZodType<Item>, cut = (line: string): string[] => [line]): z.ZodType<Item[]> {
+  return z.preprocess((value) => {
+    if (Array.isArray(value)) return value.filter((entry) => entry !== null);
+    return typeof value === 'string' ? cut(value).filter((part) => part.trim() !== '') : [value];
+  }, z.array(item));
+}
+
+/** A list that may be written as `a, b`. Commas within braces and parentheses stay. */
+export function commaList<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return list(item, (line) => line.match(/(?:\{[^{}]*\}|\([^()]*\)|[^,，、\n])+/g) ?? []);
+}
+
+function normalised(normalise: (written: string) => NormalisedGlob): z.ZodType<string> {
+  return z.preprocess((value, context) => {
+    const written = asText(value);
+    if (typeof written !== 'string') return written;
+    const outcome = normalise(written);
+    if (outcome.kind === 'valid') return outcome.glob;
+    context.addIssue(`${quoted(written)} ${outcome.cause}`);
+    return written;
+  }, string);
+}
+
+export const globs = commaList(normalised(normaliseGlob));
+export const paths = commaList(normalised(normalisePath));
+
+/** `[true]` is the shell command, but a bare `true` reads as a switch, which would check nothing. */
+export const commands = z.preprocess((value, context) => {
+  if (typeof value === 'boolean') context.addIssue('must be a list of shell commands, such as [npm test], or []');
+  return value;
+}, list(filledText));

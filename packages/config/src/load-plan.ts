@@ -1,0 +1,17 @@
+import { describeFault, type Plan, readPlan, type Team } from '@crewbus/protocol';
+import { ConfigError } from './config-error.ts';
+import { parseSource } from './source/parse-source.ts';
+import { readText } from './source/read-text.ts';
+
+type PlanRequest = { file: string; team: Team; goal?: string | undefined };
+
+/** `goal`, from the command line, replaces the file's own. Throws a `ConfigError` with every fault. */
+export async function loadPlan({ file, team, goal }: PlanRequest): Promise<{ plan: Plan; notices: string[] }> {
+  const { value, locate } = parseSource(await readText(file, file), file);
+  const reading = readPlan(value ?? {}, team);
+  if (reading.kind === 'faulty') {
+    throw new ConfigError(reading.faults.map((fault) => `${locate(fault.path)}: ${describeFault(fault)}`));
+  }
+  const notices = reading.notices.map((notice) => `${locate(notice.path)}: ${notice.message}`);
+  return { plan: goal?.trim() ? { ...reading.plan, goal } : reading.plan, notices };
+}

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { CliName, Team } from '@crewbus/protocol';
+import { ConfigError } from './config-error.ts';
+import { detectProject } from './first-use/detect-project.ts';
+import { Place } from './source/place.ts';
+import { INSTALL_AN_AGENT } from './team/check-agents.ts';
+import { splitReviewFile } from './team/read-review.ts';
+import { DEFAULT_TEAM_FILES, readTeam } from './team/read-team.ts';
+import { TeamFiles } from './team/team-files.ts';
+
+export type TeamRequest = {
+  repo: string;
+  file?: string | undefined;
+  /** The first is the default. */
+  installed: CliName[];
+  /** For a command that starts reviewers alone, and so needs no worker installed and no checks. */
+  reviewOnly?: boolean;
+};
+export type LoadedTeam = { team: Team; file: string | null; notices: string[]; goal?: string };
+
+const NO_CHECKS =
+  'WARNING: there are NO CHECKS, so changes will land untested. List your build and test commands under merge_rules.auto_verify in the team file.';
+
+/** The team as a run records it. Throws a `ConfigError` with every fault in its files. */
+export async function loadTeam(request: TeamRequest): Promise<LoadedTeam> {
+  const { installed, reviewOnly = false } = request;
+  const repo = path.resolve(request.repo);
+  const found = DEFAULT_TEAM_FILES.map((name) => path.join(repo, name)).find((candidate) => existsSync(candidate));
+  const file = request.file === undefined ? (found ?? null) : path.resolve(request.file);
+  const files = new TeamFiles(repo, file);
+  const root = file === null ? await detectedTeam(repo, files) : await files.open(file);
+  const { team, goal, hasOwnAgents } = await readTeam(splitReviewFile(root, file), { files, installed }, reviewOnly);
+
+  if (files.findings.faults.length > 0) throw new ConfigError(files.findings.faults);
+  const notices = [...files.findings.notices.values()];
+  if (!reviewOnly) {
+    if (!hasOwnAgents && installed.length === 0)
+      throw new ConfigError([`No agent CLI is installed; ${INSTALL_AN_AGENT}`]);
+    if (file === null) notices.push(...choicesMade(team, repo));
+    else if (!hasOwnAgents) notices.push(`The team file names no agent for tasks, so ${installed[0]} does them.`);
+    if (team.merge_rules.auto_verify.length === 0) notices.push(NO_CHECKS);
+  }
+  return { team, file, notices, ...(goal === undefined ? {} : { goal }) };
+}
+
+async function detectedTeam(repo: string, files: TeamFiles): Promise<Place> {
+  const { setup, build, test } = await detectProject(repo);
+  const value = { setup, merge_rules: { auto_verify: [...build, ...test] } };
+  return new Place({ value, locate: (): string => repo }, files.findings);
+}
+
+function choicesMade(team: Team, repo: string): string[] {
+  const listed = (commands: string[]): string => commands.join(', ') || 'none';
+  const nearMisses = ['crewbus.yml', 'crewbus.json'].filter((name) => existsSync(path.join(repo, name)));
+  return [
+    ...nearMisses.map((name) => `${name} is not read; rename it to crewbus.yaml, or give it with --team.`),
+    `No team file, so Crewbus chose: agent ${team.agents[0]?.name}; setup ${listed(team.setup)}; checks ${listed(team.merge_rules.auto_verify)}. To change these, run: crewbus init`,
+  ];
+}

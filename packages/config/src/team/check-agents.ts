@@ -1,0 +1,54 @@
+import { type Agent, type CliName, didYouMean, findCycles, pipelinePlan, quoted, type Team } from '@crewbus/protocol';
+import { namesProgram } from './program.ts';
+import type { WrittenAgent } from './read-agents.ts';
+
+export const INSTALL_AN_AGENT =
+  'install one (for Claude Code: npm install -g @anthropic-ai/claude-code), or give an agent a "command" in the team file';
+
+/** Every `fallback` and `depends_on` must name another of `known`. */
+export function checkReferences(agents: WrittenAgent[], known: WrittenAgent[]): void {
+  const names = new Set(known.map(({ agent }) => agent.name));
+  for (const { agent, at } of agents) {
+    if (agent.fallback === agent.name) at('fallback').fault("an agent can't be its own fallback; name another");
+    for (const key of ['fallback', 'depends_on'] as const) {
+      for (const name of [agent[key] ?? []].flat().filter((candidate) => !names.has(candidate))) {
+        at(key).fault(`the team has no agent ${quoted(name)}; ${didYouMean(name, [...names])}`);
+      }
+    }
+  }
+}
+
+export function checkPipeline(workers: WrittenAgent[], team: Team): void {
+  const tasks = pipelinePlan('', team)?.tasks ?? [];
+  for (const { start, shown } of findCycles(new Map(tasks.map((task) => [task.id, task.depends_on])))) {
+    const place = workers.find(({ agent }) => agent.name === start)?.at('depends_on');
+    place?.fault(`agents wait for each other in a cycle: ${shown}; drop one dependency or input`);
+  }
+}
+
+/** Each agent must have its CLI, or a fallback that has. */
+export function checkInstalled(agents: WrittenAgent[], team: Team, installed: CliName[]): void {
+  const canStart = ({ program }: Agent): boolean => program.kind !== 'cli' || installed.includes(program.cli);
+  const byName = new Map(team.agents.map((agent) => [agent.name, agent]));
+  for (const { agent, values, at } of agents) {
+    if (agent.program.kind !== 'cli' || canStart(agent)) continue;
+    const needs = namesProgram(values)
+      ? `${agent.program.cli}, which isn't installed`
+      : 'an agent CLI, and none is installed';
+    const lack = `agent ${quoted(agent.name)} needs ${needs}`;
+    const standIn = fallbacksOf(agent, byName).find(canStart);
+    const others = installed.length > 0 ? `use ${installed.join(' or ')}, ` : '';
+    if (standIn) at('cli').notice(`${lack}; ${quoted(standIn.name)} takes its work`);
+    else if (namesProgram(values))
+      at('cli').fault(`${lack}; install it, ${others}or give a fallback that is installed`);
+    else at('cli').fault(`${lack}; ${INSTALL_AN_AGENT}`);
+  }
+}
+
+function fallbacksOf(agent: Agent, byName: Map<string, Agent>): Agent[] {
+  const chain = new Set<Agent>();
+  for (let next = byName.get(agent.fallback ?? ''); next && !chain.has(next); next = byName.get(next.fallback ?? '')) {
+    chain.add(next);
+  }
+  return [...chain];
+}

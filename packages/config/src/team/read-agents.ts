@@ -1,0 +1,75 @@
+import path from 'node:path';
+import { type Agent, agentSchema, CLI_NAMES, type CliName, didYouMean, quoted } from '@crewbus/protocol';
+import type { AgentForm, agentForm, reviewerForm } from '../forms/agent-form.ts';
+import { type ReadForm, readForm } from '../forms/read-form.ts';
+import { name as nameForm } from '../forms/values.ts';
+import { isMapping, type Place } from '../source/place.ts';
+import { outputSchemaOf } from './output-schema.ts';
+import { cliNamed, launchOf } from './program.ts';
+import { rightsOf } from './rights.ts';
+import { parseRoleMarkdown } from './role-markdown.ts';
+import type { TeamFiles } from './team-files.ts';
+
+export type Surroundings = { files: TeamFiles; installed: CliName[] };
+export type WrittenAgent = ReadForm<AgentForm> & { agent: Agent; place: Place };
+type Form = typeof agentForm | typeof reviewerForm;
+
+/** A list of agents, or a mapping of them by name. */
+export async function readAgents(list: Place, form: Form, surroundings: Surroundings): Promise<WrittenAgent[]> {
+  const isOneAgent = ['name', 'cli', 'command'].some((key) => typeof list.at(key).value === 'string');
+  const entries =
+    isMapping(list.value) && !isOneAgent
+      ? list.keys.map((key) => ({ entry: list.at(key), key }))
+      : list.items().map((entry) => ({ entry, key: undefined }));
+  const byName = new Map<string, WrittenAgent>();
+  for (const [index, { entry, key }] of entries.entries()) {
+    const written = await readAgent(entry, form, { key, otherwise: `agent-${index + 1}` }, surroundings);
+    if (!written) continue;
+    const { name } = written.agent;
+    if (byName.has(name)) entry.fault(`two agents are named ${quoted(name)}; give each its own name`);
+    else byName.set(name, written);
+  }
+  return [...byName.values()];
+}
+
+/** A mapping, the name of a CLI, or the path of a role file. */
+export async function readAgent(
+  entry: Place,
+  form: Form,
+  naming: { key: string | undefined; otherwise: string },
+  { files, installed }: Surroundings,
+): Promise<WrittenAgent | undefined> {
+  const place = await definitionOf(entry, files);
+  if (!place) return undefined;
+  const written: ReadForm<AgentForm> = readForm(place, form);
+  const { values, at } = written;
+  const fromText = typeof entry.value === 'string' ? path.parse(entry.value.replaceAll('\\', '/')).name : undefined;
+  const roleAsName = /^[\p{L}\d_-]{1,40}$/u.test(values.role ?? '') ? values.role : undefined;
+  const name = nameForm.safeParse(naming.key ?? values.name ?? roleAsName ?? fromText ?? naming.otherwise);
+  if (!name.success) return entry.fault(`its name ${name.error.issues[0]?.message}`);
+  if (at('tools').value === null)
+    at('tools').fault('is empty, which could mean all or none; list them, or remove the key');
+  const agent = agentSchema.parse({
+    ...values,
+    ...launchOf(written, installed[0] ?? 'claude'),
+    name: name.data,
+    role: values.role ?? values.description,
+    rights: rightsOf(values, at('tools')),
+    input_contracts: values.input_contract,
+    output_contracts: values.output_contract,
+    output_schema: values.output_schema && outputSchemaOf(at('output_schema')),
+    max_retry_steps: values.max_retry_steps ?? values.max_iterations,
+  });
+  return { ...written, agent, place };
+}
+
+async function definitionOf(entry: Place, files: TeamFiles): Promise<Place | undefined> {
+  if (typeof entry.value !== 'string') return entry;
+  const text = entry.value.trim();
+  if (cliNamed(text)) return entry.holding({ cli: text });
+  if (!/[./\\]/.test(text)) {
+    return entry.fault(`${quoted(text)} is neither a role file nor a CLI; ${didYouMean(text, CLI_NAMES)}`);
+  }
+  const place = await files.openNamed(entry, /\.(md|markdown)$/i.test(text) ? parseRoleMarkdown : undefined);
+  return place?.isEmpty ? place.fault('the role file is empty; give it a role or a system prompt') : place;
+}

@@ -1,0 +1,52 @@
+import { type Constraint, priceSchema, type Team } from '@crewbus/protocol';
+import { readForm } from '../forms/read-form.ts';
+import { artifactsForm, constraintForm, mergeRulesForm, priceForm } from '../forms/team-form.ts';
+import { isMapping, type Place } from '../source/place.ts';
+import type { TeamFiles } from './team-files.ts';
+
+type MergeRules = Team['merge_rules'];
+
+/** The rules under `artifacts` and those at the top level are combined, and the stricter wins. */
+export function readMergeRules(section: Place, artifacts: Place, autoMerge: boolean): MergeRules {
+  const inner = readForm(readForm(artifacts, artifactsForm).at('merge_rules'), mergeRulesForm).values;
+  const outer = readForm(section, mergeRulesForm).values;
+  const both = (a: string[] = [], b: string[] = []): string[] => [...a.filter((entry) => !b.includes(entry)), ...b];
+  const approvals = [inner.approval, outer.approval];
+  const approvalGlobs = approvals.flatMap((approval) => (Array.isArray(approval) ? approval : []));
+  const byGlobs = approvalGlobs.length > 0 ? approvalGlobs : 'none';
+  return {
+    auto_verify: both(inner.auto_verify, outer.auto_verify),
+    attempt_verify: (inner.attempt_verify ?? outer.attempt_verify) && both(inner.attempt_verify, outer.attempt_verify),
+    protected: both(inner.protected, outer.protected),
+    approval: !autoMerge || approvals.includes('all') ? 'all' : byGlobs,
+    require_tests: Boolean(inner.require_tests || outer.require_tests),
+    auto_land: outer.auto_land ?? inner.auto_land ?? false,
+  };
+}
+
+/** A list, the path of a file with one, or else the repository's own file. */
+export async function readConstraints(section: Place, files: TeamFiles): Promise<Constraint[]> {
+  let list: Place | undefined = section;
+  if (section.isEmpty) list = await files.openIfThere('.ai/constraints.yaml');
+  if (typeof section.value === 'string') list = await files.openNamed(section);
+  const wrapper = list?.keys.find((key) => key === 'constraints' || key === 'rules');
+  return ((wrapper ? list?.at(wrapper) : list)?.items() ?? []).flatMap((entry) => {
+    const { values, at } = readForm(
+      isMapping(entry.value) ? entry : entry.holding({ rule: entry.value }),
+      constraintForm,
+    );
+    if (at('rule').isEmpty) entry.fault('a constraint needs a "rule"; put quotes around a line that holds ": "');
+    return values.rule === undefined ? [] : [{ id: values.id, paths: values.paths ?? [], rule: values.rule }];
+  });
+}
+
+export function readPrices(section: Place): Team['prices'] {
+  if (!section.isEmpty && !isMapping(section.value)) section.fault('must map each model to { input, output }');
+  return Object.fromEntries(
+    section.keys.flatMap((key) => {
+      const price = priceSchema.safeParse(readForm(section.at(key), priceForm).values);
+      if (!price.success) section.at(key).fault('needs input and output, in US dollars for a million tokens');
+      return price.success ? [[key, price.data]] : [];
+    }),
+  );
+}

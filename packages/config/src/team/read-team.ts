@@ -1,0 +1,75 @@
+import { matcherOf, type Team, teamSchema } from '@crewbus/protocol';
+import { agentForm } from '../forms/agent-form.ts';
+import { readForm } from '../forms/read-form.ts';
+import { teamForm } from '../forms/team-form.ts';
+import type { Place } from '../source/place.ts';
+import { checkInstalled, checkPipeline, checkReferences } from './check-agents.ts';
+import { namesProgram } from './program.ts';
+import { readAgent, readAgents, type Surroundings, type WrittenAgent } from './read-agents.ts';
+import { readReview } from './read-review.ts';
+import { readConstraints, readMergeRules, readPrices } from './read-rules.ts';
+
+export const DEFAULT_TEAM_FILES = ['crewbus.yaml', 'team_config.json'];
+
+export type TeamReading = { team: Team; goal: string | undefined; hasOwnAgents: boolean };
+
+/** Faults go to the findings, and the team is only sound if there are none. */
+export async function readTeam(
+  sections: { team: Place; review?: Place },
+  surroundings: Surroundings,
+  reviewOnly: boolean,
+): Promise<TeamReading> {
+  const { files, installed } = surroundings;
+  const { values, at } = readForm(sections.team, teamForm);
+  const listed = await readAgents(at('agents'), agentForm, surroundings);
+  const workers = listed.filter((written) => written.values.enabled !== false);
+  if (listed.length > 0 && workers.length === 0) at('agents').fault('every agent is disabled; enable one');
+  const orchestrator = await readOrchestrator(at('orchestrator'), surroundings);
+  const cli = installed[0] ?? 'claude';
+  const team = teamSchema.parse({
+    ...values,
+    orchestrator: orchestrator && { ...orchestrator.agent, rights: { ...orchestrator.agent.rights, write: false } },
+    agents: workers.length > 0 ? workers.map(({ agent }) => agent) : [{ name: cli, program: { kind: 'cli', cli } }],
+    review: await readReview(sections.review ?? at('review'), workers, surroundings),
+    merge_rules: readMergeRules(at('merge_rules'), at('artifacts'), values.auto_merge ?? true),
+    constraints: await readConstraints(at('constraints'), files),
+    prices: readPrices(at('prices')),
+  });
+  team.merge_rules.protected = [...new Set([...team.merge_rules.protected, ...DEFAULT_TEAM_FILES, ...files.globs()])];
+  team.contracts = contractGlobsOf(team);
+
+  const members = orchestrator ? [orchestrator, ...workers] : workers;
+  checkReferences(members, workers);
+  checkPipeline(workers, team);
+  // An agent whose `cli` is misspelt has fallen back to the default, and to call that missing would mislead.
+  if (!reviewOnly && files.findings.faults.length === 0) checkInstalled(members, team, installed);
+  return { team, goal: firstGoal(at('tasks')), hasOwnAgents: workers.length > 0 };
+}
+
+async function readOrchestrator(place: Place, surroundings: Surroundings): Promise<WrittenAgent | undefined> {
+  if (place.value === null || place.value === false || place.value === 'none') return undefined;
+  const naming = {
+    key: typeof place.at('name').value === 'string' ? undefined : 'orchestrator',
+    otherwise: 'orchestrator',
+  };
+  const written = await readAgent(place, agentForm, naming, surroundings);
+  if (!written || written.values.enabled === false) return undefined;
+  return namesProgram(written.values) || surroundings.installed.length > 0 ? written : undefined;
+}
+
+/** An agent's contracts are read-only wherever they are kept. */
+function contractGlobsOf(team: Team): string[] {
+  const isContract = matcherOf(team.contracts);
+  const named = team.agents.flatMap((agent) => [...agent.input_contracts, ...agent.output_contracts]);
+  return [...team.contracts, ...new Set(named.filter((contract) => !isContract(contract)))];
+}
+
+function firstGoal(tasks: Place): string | undefined {
+  const [first, second] = tasks.items();
+  if (typeof first?.value === 'string') {
+    second?.notice('only the first entry of "tasks" is used, as the goal of a run that is given none');
+    return first.value.trim() || undefined;
+  }
+  first?.notice('"tasks" in a team file holds a goal as text, so this is ignored; give a plan with --plan');
+  return undefined;
+}

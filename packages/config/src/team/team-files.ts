@@ -1,0 +1,72 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { normaliseGlob, quoted } from '@crewbus/protocol';
+import { ConfigError } from '../config-error.ts';
+import { parseSource } from '../source/parse-source.ts';
+import { type Findings, Place } from '../source/place.ts';
+import { readText } from '../source/read-text.ts';
+
+type Parse = typeof parseSource;
+
+/** Opens the files that make up one team, and remembers them, so that no task can change them. */
+export class TeamFiles {
+  readonly findings: Findings = { faults: [], notices: new Map() };
+  private readonly opened = new Set<string>();
+
+  constructor(
+    private readonly repo: string,
+    private readonly teamFile: string | null,
+  ) {}
+
+  async open(file: string, parse: Parse = parseSource): Promise<Place> {
+    const name = insideOf(this.repo, file) ?? file;
+    const source = parse(await readText(file, name), name);
+    this.opened.add(file);
+    return new Place(source, this.findings);
+  }
+
+  /** The file that a value names, beside the team file or else from the repository's root. */
+  async openNamed(place: Place, parse?: Parse): Promise<Place | undefined> {
+    const written = String(place.value).trim().replaceAll('\\', '/');
+    const folders = this.teamFile ? [path.dirname(this.teamFile), this.repo] : [this.repo];
+    const file = folders.map((folder) => path.resolve(folder, written)).find((candidate) => existsSync(candidate));
+    if (file) return this.openPart(file, parse);
+    return place.fault(`there is no file ${quoted(written)} beside the team file or in the repository; check the path`);
+  }
+
+  async openIfThere(pathInRepo: string): Promise<Place | undefined> {
+    const file = path.join(this.repo, pathInRepo);
+    return existsSync(file) ? this.openPart(file) : undefined;
+  }
+
+  /** Globs for those in the repository. Where one is a link, both the link and its target count. */
+  globs(): string[] {
+    const root = realpathSync(this.repo);
+    return [...this.opened]
+      .flatMap((file) => [
+        insideOf(this.repo, file),
+        insideOf(root, path.join(realpathSync(path.dirname(file)), path.basename(file))),
+        insideOf(root, realpathSync(file)),
+      ])
+      .flatMap((inside) => {
+        // A character that globs reserve can only be matched by a wildcard.
+        const outcome = normaliseGlob(inside?.replace(/[*{}()[\]!\\]/g, '?') ?? '');
+        return outcome.kind === 'valid' ? [outcome.glob] : [];
+      });
+  }
+
+  private async openPart(file: string, parse?: Parse): Promise<Place | undefined> {
+    try {
+      return await this.open(file, parse);
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      this.findings.faults.push(...error.message.split('\n'));
+      return undefined;
+    }
+  }
+}
+
+function insideOf(folder: string, file: string): string | undefined {
+  const relative = path.relative(folder, file);
+  return relative === '' || relative.split(path.sep)[0] === '..' ? undefined : relative;
+}
