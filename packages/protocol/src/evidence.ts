@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { contractSchema } from './plan.ts';
 import { artifactSchema, gitIdSchema } from './values.ts';
 
 /** Commits in transit: a git bundle of `base..commit`, and the LFS files that they add. */
@@ -79,11 +80,15 @@ export type SetbackCause = Setback['cause'];
 /** What a change may touch. All are globs; `files` is null for a task that may change anything. */
 export const scopeSchema = z.object({
   files: z.array(z.string()).nullable(),
+  /** Narrows `files` further, as a test writer's role does. */
+  within: z.array(z.string()).nullable(),
   shared: z.array(z.string()),
   protected: z.array(z.string()),
   contracts: z.array(z.string()),
   /** Paths of contracts that don't exist yet, and that this task is to write. */
   new_contracts: z.array(z.string()),
+  /** Contracts that must come out with exactly this text. */
+  accepted_contracts: z.array(contractSchema),
 });
 export type Scope = z.infer<typeof scopeSchema>;
 

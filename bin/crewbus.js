@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { existsSync } from 'node:fs';
+
+// Each service is a program of its own, so that it loads nothing of the others.
+const PROGRAMS = ['planner', 'runner', 'merger', 'supervisor'];
+
+const bundle = new URL(`../dist/${PROGRAMS.find((name) => name === process.argv[2]) ?? 'cli'}.js`, import.meta.url);
+if (!existsSync(bundle)) {
+  console.error('crewbus: it is not built yet; run "npm run setup" in its folder');
+  process.exit(1);
+}
+await import(bundle);

@@ -1,0 +1,14 @@
+export class DamagedLogError extends Error {
+  constructor(
+    readonly seq: number,
+    fault: string,
+  ) {
+    super(`the log is damaged: event ${seq} ${fault}`);
+  }
+}
+
+export class LogLockedError extends Error {
+  constructor(folder: string) {
+    super(`another planner is writing the log in ${folder}; stop it, or use another --state folder`);
+  }
+}

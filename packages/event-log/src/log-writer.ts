@@ -1,0 +1,68 @@
+import path from 'node:path';
+import type { Message, RunEvent } from '@crewbus/protocol';
+import type Database from 'better-sqlite3';
+import { hashOf } from './chain.ts';
+import { LogLockedError } from './errors.ts';
+import { FileLock } from './file-lock.ts';
+import { LogReader, openDatabase } from './log-reader.ts';
+import { createTables } from './schema.ts';
+
+/** A planner that was just killed may take a moment to lose its lock. */
+const LOCK_WAIT_MS = 2000;
+
+/** The one writer of a log. */
+export class LogWriter extends LogReader {
+  private constructor(
+    database: Database.Database,
+    folder: string,
+    private readonly lock: FileLock,
+  ) {
+    super(database, folder);
+  }
+
+  static override open(folder: string): LogWriter {
+    const lock = FileLock.acquire(path.join(folder, 'events.lock'), LOCK_WAIT_MS);
+    if (!lock) throw new LogLockedError(folder);
+    const database = openDatabase(path.join(folder, 'events.db'), false);
+    database.pragma('journal_mode = WAL');
+    // A reopened WAL database falls back to NORMAL, which can lose the last commits in a power cut.
+    database.pragma('synchronous = FULL');
+    createTables(database);
+    return new LogWriter(database, folder, lock);
+  }
+
+  nextSeq(): number {
+    return Number(this.sql('SELECT coalesce(max(seq), 0) + 1 FROM events').pluck().get());
+  }
+
+  /** The run that a logged message belongs to. */
+  runOfMessage(id: string): string | undefined {
+    return this.sql('SELECT run_id FROM messages WHERE id = ?').pluck().get(id) as string | undefined;
+  }
+
+  /** One transaction: the message, where there is one, and all that followed from it. */
+  append(runId: string, events: readonly RunEvent[], message?: Message): void {
+    this.database.transaction(() => {
+      if (message) {
+        this.sql('INSERT INTO messages VALUES (?, ?, ?, ?)').run(
+          message.id,
+          runId,
+          message.type,
+          JSON.stringify(message),
+        );
+      }
+      const last = this.sql('SELECT hash FROM events WHERE run_id = ? ORDER BY seq DESC LIMIT 1').pluck().get(runId);
+      let hash = typeof last === 'string' ? last : '';
+      for (const event of events) {
+        const body = JSON.stringify(event);
+        hash = hashOf(hash, body);
+        this.sql('INSERT INTO events VALUES (?, ?, ?, ?, ?)').run(event.seq, runId, event.type, body, hash);
+      }
+    })();
+  }
+
+  override close(): void {
+    super.close();
+    this.lock.release();
+  }
+}

@@ -1,0 +1,153 @@
+import { z } from 'zod';
+import { changeSchema, checkRunSchema, setbackSchema } from './evidence.ts';
+import { placeSchema } from './orders.ts';
+import { contractSchema, planSchema, roleSchema, taskSchema } from './plan.ts';
+import {
+  attemptReportSchema,
+  baseCheckSchema,
+  orchestratorReportSchema,
+  remainsSchema,
+  verifiedLandingSchema,
+  verifiedMergeSchema,
+} from './reports.ts';
+import { teamSchema } from './team.ts';
+import { artifactSchema, gitIdSchema, timeSchema, tokenSchema } from './values.ts';
+
+const stamp = {
+  seq: z.int().positive(),
+  run_id: tokenSchema,
+  at: timeSchema,
+  /** The id of the message that led to the event, if one did. */
+  message: z.string().optional(),
+};
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<typeof stamp & { type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ ...stamp, type: z.literal(type), ...shape }) as ReturnType<typeof event<Type, Shape>>;
+}
+
+const lease = tokenSchema;
+const task = z.string();
+const by = z.string();
+const reason = z.string();
+/** The local supervisor under which the run may go on. Under any other it waits for `resume`. */
+const supervisor = tokenSchema.nullable();
+
+export const inquirySchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('plan') }),
+  z.object({ kind: z.literal('replan'), task }),
+  z.object({ kind: z.literal('ruling'), task }),
+]);
+/** What the orchestrator is asked for. */
+export type Inquiry = z.infer<typeof inquirySchema>;
+
+export const eventSchema = z.discriminatedUnion('type', [
+  // The run.
+  event('run_requested', {
+    by,
+    mode: z.enum(['work', 'plan']),
+    goal: z.string(),
+    team: teamSchema,
+    branch: z.string(),
+    base_branch: z.string().nullable(),
+    fix_base: z.boolean(),
+    supervisor,
+  }),
+  event('run_waiting', { reason }),
+  event('run_continued', {}),
+  event('run_paused', { cause: z.enum(['interrupted', 'fault']), reason }),
+  event('run_resumed', { by, team: teamSchema.nullable(), supervisor }),
+  event('run_finished', { status: z.enum(['done', 'failed', 'cancelled']), reason: reason.nullable() }),
+
+  // Planning.
+  event('orchestrator_assigned', { lease, ...placeSchema.shape, agent: z.string(), inquiry: inquirySchema }),
+  event('orchestrator_finished', { lease, ...orchestratorReportSchema.shape }),
+  event('answer_rejected', { inquiry: inquirySchema, answer: z.string(), faults: z.array(z.string()) }),
+  event('inquiry_escalated', { task, reason }),
+  event('plan_accepted', { by: z.enum(['person', 'orchestrator', 'pipeline']), plan: planSchema }),
+  event('plan_revised', {
+    /** The blocked task that led to it. */
+    task,
+    /** Added, or put in place of the tasks with the same ids. */
+    tasks: z.array(taskSchema),
+    roles: z.array(roleSchema),
+    replaced: z.boolean(),
+  }),
+  event('task_added', {
+    definition: taskSchema,
+    origin: z.enum(['fix', 'follow_up']),
+    /** The finished task whose work it carries on. */
+    after: task,
+    needed_by: task.nullable(),
+  }),
+
+  // A task's life.
+  event('task_assigned', {
+    task,
+    lease,
+    ...placeSchema.shape,
+    attempt: z.int().positive(),
+    agent: z.string(),
+    base: gitIdSchema,
+  }),
+  event('task_started', { task, lease, brief: artifactSchema, prompt: artifactSchema }),
+  event('attempt_finished', { task, lease, ...attemptReportSchema.shape }),
+  event('lease_revoked', { task: task.nullable(), lease, reason }),
+  event('work_salvaged', { task: task.nullable(), lease, ...remainsSchema.shape }),
+  event('task_sent_back', { task, setback: setbackSchema, counted: z.boolean() }),
+  event('task_blocked', {
+    task,
+    setback: setbackSchema,
+    counted: z.boolean(),
+    reason,
+    waits_for: z.enum(['person', 'orchestrator']),
+  }),
+  event('task_approved', { task, attempt: z.int().positive(), commit: gitIdSchema.nullable() }),
+  event('task_done', { task, commit: gitIdSchema.nullable() }),
+
+  // What people and the orchestrator decide about a task.
+  event('question_answered', { task, by, text: z.string() }),
+  event('task_retried', { task, by, handed_in: changeSchema.nullable() }),
+  event('task_skipped', { task, by }),
+  event('contract_ruled', { task, by, contract: contractSchema, accept: z.boolean(), reason }),
+
+  // Agents that can't work for now. `program` is a CLI's name, or `agent:NAME`.
+  event('program_held', {
+    program: z.string(),
+    cause: z.enum(['rate_limit', 'login', 'missing_program']),
+    reason,
+    until: timeSchema.nullable(),
+  }),
+  event('program_released', { program: z.string() }),
+
+  // The branch.
+  event('base_requested', { lease }),
+  event('base_checked', { lease, ...baseCheckSchema.shape }),
+  /** With no tasks, it is for the plan's contracts. */
+  event('merge_requested', { lease, onto: gitIdSchema, tasks: z.array(task) }),
+  event('merge_verified', { lease, ...verifiedMergeSchema.shape }),
+  event('merge_failed', { lease, tasks: z.array(task), setback: setbackSchema, checks: z.array(checkRunSchema) }),
+  event('move_requested', { lease, from: gitIdSchema.nullable(), to: gitIdSchema }),
+  event('move_refused', { lease, reason }),
+  event('branch_moved', { lease, from: gitIdSchema.nullable(), to: gitIdSchema }),
+
+  // Landing on the user's branch.
+  event('land_requested', { lease, by, squash: z.boolean(), head: gitIdSchema }),
+  event('land_verified', { lease, move_lease: lease, ...verifiedLandingSchema.shape }),
+  event('land_refused', { lease, reason, detail: z.string(), checks: z.array(checkRunSchema) }),
+  event('run_landed', { lease, branch: z.string(), commit: gitIdSchema }),
+
+  // Memory across runs.
+  event('lesson_learned', { lesson: z.string(), task, paths: z.array(z.string()), text: z.string() }),
+  event('lesson_dropped', { lesson: z.string(), by }),
+]);
+
+export type RunEvent = z.infer<typeof eventSchema>;
+export type EventType = RunEvent['type'];
+export type EventOf<Type extends EventType> = Extract<RunEvent, { type: Type }>;
+
+type Unstamped<Event> = Event extends unknown ? Omit<Event, keyof typeof stamp> : never;
+/** An event before it has its place in the log. */
+export type Fact = Unstamped<RunEvent>;

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import { decisionSchema } from './decisions.ts';
+import {
+  baseOrderSchema,
+  landOrderSchema,
+  mergeOrderSchema,
+  orchestratorOrderSchema,
+  workOrderSchema,
+} from './orders.ts';
+import { attemptReportSchema, mergerReportSchema, moveSchema, orchestratorReportSchema } from './reports.ts';
+import { cliNameSchema, teamSchema } from './team.ts';
+import { artifactSchema, tokenSchema } from './values.ts';
+
+const anyContext = z.object({ sender: z.string() });
+const runContext = anyContext.extend({ run_id: tokenSchema });
+const jobContext = runContext.extend({ lease: tokenSchema, task: z.string().optional() });
+export type JobContext = z.infer<typeof jobContext>;
+
+type Envelope<Type extends string, Context extends z.ZodType, Payload extends z.ZodType> = z.ZodObject<{
+  v: z.ZodLiteral<1>;
+  id: z.ZodString;
+  type: z.ZodLiteral<Type>;
+  context: Context;
+  payload: Payload;
+  callback: z.ZodOptional<z.ZodString>;
+}>;
+
+function envelope<Type extends string, Context extends z.ZodType, Payload extends z.ZodType>(
+  type: Type,
+  context: Context,
+  payload: Payload,
+): Envelope<Type, Context, Payload> {
+  return z.object({
+    v: z.literal(1),
+    id: z.string().min(1).max(200),
+    type: z.literal(type),
+    context,
+    payload,
+    callback: z.string().optional(),
+  });
+}
+
+const runRequestPayload = z.object({
+  /** `plan` stops once there is a plan. */
+  mode: z.enum(['work', 'plan']).default('work'),
+  goal: z.string().optional(),
+  /** As it was written: the planner reads it with `readPlan`. */
+  plan: z.unknown().optional(),
+  team: teamSchema,
+  base_branch: z.string().nullable().default(null),
+  fix_base: z.boolean().default(false),
+});
+export type RunRequest = z.infer<typeof runRequestPayload>;
+
+const heartbeatPayload = z.object({
+  service: z.enum(['runner', 'merger']),
+  name: tokenSchema,
+  instance: tokenSchema,
+  slots: z.int().nonnegative(),
+  clis: z.array(cliNameSchema),
+  jobs: z.array(z.object({ run_id: tokenSchema, lease: tokenSchema })),
+});
+export type Heartbeat = z.infer<typeof heartbeatPayload>;
+
+export const messageSchema = z.discriminatedUnion('type', [
+  // From people to the planner, as requests.
+  envelope('run_request', anyContext, runRequestPayload),
+  envelope('decision', runContext, decisionSchema),
+
+  // From the planner to a runner.
+  envelope('task_assigned', jobContext, workOrderSchema),
+  envelope('orchestrator_assigned', jobContext, orchestratorOrderSchema),
+
+  // From a runner to the planner. The outcome decides which of the three types carries an attempt's report.
+  envelope('task_started', jobContext, z.object({ brief: artifactSchema, prompt: artifactSchema })),
+  envelope('task_complete', jobContext, attemptReportSchema),
+  envelope('blocker', jobContext, attemptReportSchema),
+  envelope('interface_change', jobContext, attemptReportSchema),
+  envelope('orchestrator_result', jobContext, orchestratorReportSchema),
+
+  // Between the planner and the merger.
+  envelope('base_request', jobContext, baseOrderSchema),
+  envelope('merge_request', jobContext, mergeOrderSchema),
+  envelope('land_request', jobContext, landOrderSchema),
+  envelope('move_request', jobContext, moveSchema.extend({ owner: z.enum(['run', 'user']) })),
+  envelope('merge_result', jobContext, mergerReportSchema),
+
+  // Never logged.
+  envelope('heartbeat', anyContext, heartbeatPayload),
+  envelope(
+    'heartbeat_reply',
+    anyContext,
+    z.object({
+      /** Leases that are no longer wanted: stop, and report what there is. */
+      revoked: z.array(tokenSchema),
+      /** Leases whose report is in the log: forget them. */
+      settled: z.array(tokenSchema),
+    }),
+  ),
+  envelope('roll_call', anyContext, z.object({})),
+  envelope('output_request', jobContext, z.object({ offset: z.int().nonnegative() })),
+  envelope('output', jobContext, z.object({ base64: z.base64() })),
+]);
+
+export type Message = z.infer<typeof messageSchema>;
+export type MessageType = Message['type'];
+export type MessageOf<Type extends MessageType> = Extract<Message, { type: Type }>;
+
+export const RUNNER_ORDERS = ['task_assigned', 'orchestrator_assigned'] as const;
+export const MERGER_ORDERS = ['base_request', 'merge_request', 'land_request', 'move_request'] as const;
+export const FINAL_REPORTS = [
+  'task_complete',
+  'blocker',
+  'interface_change',
+  'orchestrator_result',
+  'merge_result',
+] as const;
+export const REPORTS = ['task_started', ...FINAL_REPORTS] as const;
+
+export type RunnerOrder = MessageOf<(typeof RUNNER_ORDERS)[number]>;
+export type MergerOrder = MessageOf<(typeof MERGER_ORDERS)[number]>;
+export type Order = RunnerOrder | MergerOrder;
+export type FinalReport = MessageOf<(typeof FINAL_REPORTS)[number]>;
+export type Report = MessageOf<(typeof REPORTS)[number]>;
+
+/** A job has one final report, so a repeat has the same id and the planner drops it. */
+export function finalReportId(lease: string): string {
+  return `${lease}-report`;
+}
+
+/** The answer to a request. `seq` is the last event that the request caused. */
+export const answerSchema = z.union([z.object({ run_id: tokenSchema, seq: z.int() }), z.object({ error: z.string() })]);
+export type Answer = z.infer<typeof answerSchema>;

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { changeSchema, conversationSchema, preparationSchema, scopeSchema, setbackSchema } from './evidence.ts';
+import { contractSchema, taskSchema } from './plan.ts';
+import { handOffSchema } from './reports.ts';
+import { agentSchema, rightsSchema } from './team.ts';
+import { gitIdSchema, sha256Schema, timeSchema, tokenSchema } from './values.ts';
+
+/** A job is for one start of one runner, so a runner that restarts can't begin it a second time. */
+export const placeSchema = z.object({ runner: tokenSchema, instance: tokenSchema });
+export type Place = z.infer<typeof placeSchema>;
+
+const agentJob = placeSchema.extend({
+  agent: agentSchema,
+  goal: z.string(),
+  /** The commit to start from. */
+  base: gitIdSchema,
+  preparation: preparationSchema,
+  timeout_seconds: z.number().positive(),
+  lease_seconds: z.number().positive(),
+});
+
+export const workOrderSchema = agentJob.extend({
+  task: taskSchema,
+  attempt: z.int().positive(),
+  role: z.object({ name: z.string(), instructions: z.string(), rights: rightsSchema }),
+  scope: scopeSchema,
+  checks: z.array(z.string()),
+  /** The task may find that nothing needs changing, if it says why in a report. */
+  report_may_replace_change: z.boolean(),
+  earlier: changeSchema.nullable(),
+  /** `earlier` is a person's own fix, so no agent runs. */
+  handed_in: z.boolean(),
+  setback: setbackSchema.nullable(),
+  /** Answers and rulings that the task has been given, oldest first. */
+  guidance: z.array(z.string()),
+  dependencies: z.array(z.object({ task: z.string(), title: z.string(), hand_off: handOffSchema.nullable() })),
+  /** The constraints and lessons that bear on the task. */
+  memory: z.array(z.object({ id: z.string(), kind: z.enum(['constraint', 'lesson']), text: z.string() })),
+  conversation: conversationSchema.nullable(),
+});
+export type WorkOrder = z.infer<typeof workOrderSchema>;
+
+export const orchestratorOrderSchema = agentJob.extend({
+  /** Never an agent's `command`, which may hold a secret. */
+  roster: z.array(z.object({ name: z.string(), role: z.string(), rights: rightsSchema })),
+  rules: z.object({
+    checks: z.array(z.string()),
+    protected: z.array(z.string()),
+    contracts: z.array(z.string()),
+    shared_files: z.array(z.string()),
+    constraints: z.array(z.string()),
+    max_concurrency: z.int(),
+  }),
+  question: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('plan'), failing_base: setbackSchema.nullable() }),
+    z.object({
+      kind: z.literal('replan'),
+      task: z.string(),
+      setback: setbackSchema,
+      tasks: z.array(z.object({ task: taskSchema, state: z.string(), may_change: z.boolean() })),
+    }),
+    z.object({
+      kind: z.literal('ruling'),
+      task: taskSchema,
+      contract: contractSchema,
+      reason: z.string(),
+      readers: z.array(z.string()),
+    }),
+  ]),
+  /** Its last answer to this question, and what was wrong with it. */
+  rejected: z.object({ answer: z.string(), faults: z.array(z.string()) }).nullable(),
+});
+export type OrchestratorOrder = z.infer<typeof orchestratorOrderSchema>;
+
+const verification = z.object({ preparation: preparationSchema, checks: z.array(z.string()) });
+
+export const baseOrderSchema = verification.extend({
+  /** Null: whatever is checked out. */
+  branch: z.string().nullable(),
+  /** False when the run only plans. */
+  verify: z.boolean(),
+});
+export type BaseOrder = z.infer<typeof baseOrderSchema>;
+
+export const mergeEntrySchema = z.object({
+  task: z.string(),
+  title: z.string(),
+  summary: z.string().nullable(),
+  agent: z.string(),
+  change: changeSchema,
+  scope: scopeSchema,
+  approving_event: sha256Schema,
+});
+export type MergeEntry = z.infer<typeof mergeEntrySchema>;
+
+export const mergeOrderSchema = verification.extend({
+  onto: gitIdSchema,
+  /** The time that the commits carry, so that a repeated order makes the same ones. */
+  at: timeSchema,
+  contracts: z.array(contractSchema),
+  entries: z.array(mergeEntrySchema),
+});
+export type MergeOrder = z.infer<typeof mergeOrderSchema>;
+
+export const landOrderSchema = verification.extend({
+  branch: z.string(),
+  base: gitIdSchema,
+  head: gitIdSchema,
+  squash: z.boolean(),
+  at: timeSchema,
+  goal: z.string(),
+  titles: z.array(z.string()),
+});
+export type LandOrder = z.infer<typeof landOrderSchema>;

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import {
+  changeSchema,
+  checkRunSchema,
+  conversationSchema,
+  parcelSchema,
+  setbackSchema,
+  usageSchema,
+} from './evidence.ts';
+import { contractSchema } from './plan.ts';
+import { artifactSchema, gitIdSchema } from './values.ts';
+
+/** The ways in which any agent's job can end without its work. */
+const hindrances = [
+  z.object({ kind: z.literal('setback'), setback: setbackSchema }),
+  z.object({ kind: z.literal('rate_limited'), retry_after_seconds: z.number().nonnegative().nullable() }),
+  /** The host can't go on, as when its disk is full. No other attempt would fare better, so the run stops. */
+  z.object({ kind: z.literal('halted'), reason: z.string() }),
+] as const;
+export type Hindrance = z.infer<(typeof hindrances)[number]>;
+
+export const attemptOutcomeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('passed') }),
+  z.object({ kind: z.literal('question'), question: z.string() }),
+  z.object({ kind: z.literal('interface_change'), contract: contractSchema, reason: z.string() }),
+  z.object({ kind: z.literal('fault_found'), task: z.string().nullable(), findings: z.string() }),
+  ...hindrances,
+]);
+export type AttemptOutcome = z.infer<typeof attemptOutcomeSchema>;
+
+/** What a worker says of its own work. */
+export const handOffSchema = z.object({
+  summary: z.string().nullable(),
+  confidence: z.enum(['high', 'medium', 'low']).nullable(),
+  known_issues: z.array(z.string()),
+  report: artifactSchema.nullable(),
+  outputs: z.array(z.object({ name: z.string(), content: artifactSchema })),
+});
+export type HandOff = z.infer<typeof handOffSchema>;
+
+/** What a job leaves behind, however it ended. */
+export const remainsSchema = z.object({
+  change: changeSchema.nullable(),
+  transcript: artifactSchema.nullable(),
+  /** Null when no agent was started. */
+  usage: usageSchema.nullable(),
+});
+export type Remains = z.infer<typeof remainsSchema>;
+
+export const attemptReportSchema = remainsSchema.extend({
+  outcome: attemptOutcomeSchema,
+  hand_off: handOffSchema.nullable(),
+  checks: z.array(checkRunSchema),
+  conversation: conversationSchema.nullable(),
+});
+export type AttemptReport = z.infer<typeof attemptReportSchema>;
+
+export const orchestratorReportSchema = z.object({
+  /** The answer is JSON text. It is the planner that judges it. */
+  outcome: z.discriminatedUnion('kind', [z.object({ kind: z.literal('answered'), answer: z.string() }), ...hindrances]),
+  prompt: artifactSchema.nullable(),
+  transcript: artifactSchema.nullable(),
+  usage: usageSchema.nullable(),
+});
+export type OrchestratorReport = z.infer<typeof orchestratorReportSchema>;
+
+export const baseCheckSchema = z.object({
+  /** Null for a detached HEAD. */
+  branch: z.string().nullable(),
+  commit: gitIdSchema,
+  tree: gitIdSchema,
+  checks: z.array(checkRunSchema),
+  setback: setbackSchema.nullable(),
+});
+export type BaseCheck = z.infer<typeof baseCheckSchema>;
+
+/** Links the commit of an approved attempt (`source`) to the commit that lands for it. */
+export const landingCommitSchema = z.object({ task: z.string(), source: gitIdSchema, commit: gitIdSchema });
+export type LandingCommit = z.infer<typeof landingCommitSchema>;
+
+export const verifiedMergeSchema = z.object({
+  /** Its `tree` is the one that passed `checks`. */
+  parcel: parcelSchema,
+  commits: z.array(landingCommitSchema),
+  checks: z.array(checkRunSchema),
+});
+export type VerifiedMerge = z.infer<typeof verifiedMergeSchema>;
+
+export const moveSchema = z.object({
+  branch: z.string(),
+  /** Null creates the branch. */
+  from: gitIdSchema.nullable(),
+  to: gitIdSchema,
+  /** Null when the repository has the commit already. */
+  parcel: parcelSchema.nullable(),
+});
+export type Move = z.infer<typeof moveSchema>;
+
+export const verifiedLandingSchema = z.object({
+  move: moveSchema,
+  tree: gitIdSchema,
+  /** Empty when the tree is that of the run's head, which has passed them. */
+  checks: z.array(checkRunSchema),
+});
+export type VerifiedLanding = z.infer<typeof verifiedLandingSchema>;
+
+export const mergerReportSchema = z.discriminatedUnion('kind', [
+  baseCheckSchema.extend({ kind: z.literal('base_checked') }),
+  verifiedMergeSchema.extend({ kind: z.literal('merge_verified') }),
+  verifiedLandingSchema.extend({ kind: z.literal('landing_verified') }),
+  z.object({ kind: z.literal('moved') }),
+  z.object({ kind: z.literal('failed'), setback: setbackSchema, checks: z.array(checkRunSchema) }),
+  /** Nothing is wrong with the change, but a person has to clear the way. */
+  z.object({ kind: z.literal('halted'), reason: z.string() }),
+]);
+export type MergerReport = z.infer<typeof mergerReportSchema>;

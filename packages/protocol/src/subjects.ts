@@ -1,0 +1,55 @@
+import type { RunEvent } from './events.ts';
+import type { Message } from './messages.ts';
+
+// Only ids that match `tokenSchema` go into a subject. Task ids and other text from users never do.
+
+export const SUBJECTS = {
+  control: 'crewbus.control',
+  heartbeats: 'crewbus.roster.heartbeat.*',
+  rollCall: 'crewbus.roll-call',
+  orders: 'crewbus.orders.>',
+  mergerOrders: 'crewbus.orders.merger',
+  reports: ['crewbus.done.>', 'crewbus.blocker.>', 'crewbus.merged.>'],
+  outputRequests: 'crewbus.output.*',
+  setAside: 'crewbus.set-aside',
+  runnerOrders: (runner: string): string => `crewbus.orders.runner.${runner}`,
+  eventsOf: (runId: string): string => `crewbus.events.${runId}.>`,
+} as const;
+
+export function eventSubject(event: RunEvent): string {
+  return `crewbus.events.${event.run_id}.${event.type}`;
+}
+
+/** Replies go to the inbox of their request, and have no subject of their own. */
+export type AddressedMessage = Exclude<Message, { type: 'heartbeat_reply' | 'output' }>;
+
+export function subjectOf(message: AddressedMessage): string {
+  switch (message.type) {
+    case 'run_request':
+    case 'decision':
+      return SUBJECTS.control;
+    case 'task_assigned':
+    case 'orchestrator_assigned':
+      return SUBJECTS.runnerOrders(message.payload.runner);
+    case 'task_started':
+    case 'task_complete':
+    case 'orchestrator_result':
+      return `crewbus.done.${message.context.run_id}`;
+    case 'blocker':
+    case 'interface_change':
+      return `crewbus.blocker.${message.context.run_id}`;
+    case 'base_request':
+    case 'merge_request':
+    case 'land_request':
+    case 'move_request':
+      return SUBJECTS.mergerOrders;
+    case 'merge_result':
+      return `crewbus.merged.${message.context.run_id}`;
+    case 'heartbeat':
+      return `crewbus.roster.heartbeat.${message.payload.name}`;
+    case 'roll_call':
+      return SUBJECTS.rollCall;
+    case 'output_request':
+      return `crewbus.output.${message.context.lease}`;
+  }
+}

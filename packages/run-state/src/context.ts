@@ -1,0 +1,37 @@
+import type { CliName, Decision, Fact, Place, Report, RunRequest } from '@crewbus/protocol';
+import type { RunState } from './state.ts';
+
+export interface AvailableRunner extends Place {
+  readonly freeSlots: number;
+  readonly clis: readonly CliName[];
+}
+
+/** All that `decide` knows of the world outside the run. */
+export interface Context {
+  readonly now: string;
+  readonly nextSeq: number;
+  readonly newLease: () => string;
+  readonly supervisor: string | null;
+  readonly runners: readonly AvailableRunner[];
+  /** Revoked leases that a live runner still holds, and whose work is on its way. */
+  readonly lingering: ReadonlySet<string>;
+}
+
+export type Input =
+  | {
+      readonly kind: 'request';
+      readonly id: string;
+      readonly runId: string;
+      readonly by: string;
+      readonly request: RunRequest;
+    }
+  | { readonly kind: 'decision'; readonly id: string; readonly by: string; readonly decision: Decision }
+  | { readonly kind: 'report'; readonly id: string; readonly report: Report }
+  | { readonly kind: 'lease_lost'; readonly lease: string; readonly reason: string }
+  | { readonly kind: 'tick' };
+
+export interface Refusal {
+  readonly refused: string;
+}
+
+export type Rule = (state: RunState, context: Context) => Fact[];

@@ -1,0 +1,66 @@
+import type { Fact, RunEvent } from '@crewbus/protocol';
+import type { Context, Input, Refusal, Rule } from './context.ts';
+import { evolve } from './evolve/index.ts';
+import { hasEnded } from './queries.ts';
+import { askOrchestrator } from './rules/ask-orchestrator.ts';
+import { onDecision } from './rules/on-decision.ts';
+import { onLeaseLost, onReport } from './rules/on-report.ts';
+import { onRequest } from './rules/on-request.ts';
+import { releaseHolds } from './rules/program-holds.ts';
+import { checkBase, mergeNext, moveBranch } from './rules/run-branch.ts';
+import { continueRun, finishRun, pauseUnattended, waitForPerson } from './rules/run-status.ts';
+import { startTasks } from './rules/start-tasks.ts';
+import type { RunState } from './state.ts';
+
+const whileRunning =
+  (rule: Rule): Rule =>
+  (state, context) =>
+    state.status === 'running' ? rule(state, context) : [];
+
+/** Tried in this order after every input, each on the state that the one before left. */
+const RULES: Rule[] = [
+  pauseUnattended,
+  continueRun,
+  ...[releaseHolds, checkBase, moveBranch, mergeNext, askOrchestrator, startTasks].map(whileRunning),
+  finishRun,
+  whileRunning(waitForPerson),
+];
+
+export type Decided = { readonly events: RunEvent[] } | Refusal;
+
+/** What follows from one input. Pure: the time, the ids and the runners all come in `context`. */
+export function decide(state: RunState | undefined, input: Input, context: Context): Decided {
+  const reaction = react(state, input, context);
+  if ('refused' in reaction) return reaction;
+
+  const run_id = input.kind === 'request' ? input.runId : state?.id;
+  const origin = 'id' in input ? { message: input.id } : {};
+  const events: RunEvent[] = [];
+  let current = state;
+  const record = (facts: Fact[]): void => {
+    for (const fact of facts) {
+      const event = { seq: context.nextSeq + events.length, run_id, at: context.now, ...origin, ...fact } as RunEvent;
+      events.push(event);
+      current = evolve(current, event);
+    }
+  };
+
+  record(reaction);
+  for (const rule of RULES) if (current && !hasEnded(current)) record(rule(current, context));
+  return { events };
+}
+
+function react(state: RunState | undefined, input: Input, context: Context): Fact[] | Refusal {
+  if (input.kind === 'request') return state ? [] : onRequest(input.runId, input.by, input.request, context);
+  if (!state) return { refused: 'there is no such run' };
+  switch (input.kind) {
+    case 'decision':
+      return onDecision(state, input.by, input.decision, context);
+    case 'report':
+      return onReport(state, input.report, context);
+    case 'lease_lost':
+      return onLeaseLost(state, input.lease, input.reason);
+    case 'tick':
+      return [];
+  }
+}

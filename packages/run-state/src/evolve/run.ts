@@ -1,0 +1,62 @@
+import type { EventOf } from '@crewbus/protocol';
+import { Map as PersistentMap } from 'immutable';
+import type { RunState } from '../state.ts';
+import type { Evolvers } from './index.ts';
+
+export function initialState(request: EventOf<'run_requested'>): RunState {
+  return {
+    id: request.run_id,
+    request,
+    team: request.team,
+    supervisor: request.supervisor,
+    status: 'running',
+    reason: null,
+    paused: null,
+    lastSeq: request.seq,
+    lastAt: request.at,
+    base: null,
+    head: null,
+    pendingMove: null,
+    landing: null,
+    plan: null,
+    roles: [],
+    contractsPending: false,
+    inquiries: [{ inquiry: { kind: 'plan' }, rejections: 0, rejected: null, mishaps: 0, since: request.at }],
+    replans: 0,
+    tasks: PersistentMap(),
+    unfinished: 0,
+    ready: [],
+    claims: [],
+    mergeQueue: [],
+    jobs: new Map(),
+    unreported: PersistentMap(),
+    holds: new Map(),
+    spending: { usd: 0, tokens: 0, pricedJobs: 0, unpricedJobs: 0 },
+    lessons: [],
+  };
+}
+
+export const runEvolvers = {
+  run_waiting: (state, { reason }) => ({ ...state, status: 'waiting', reason }),
+  run_continued: (state) => ({ ...state, status: 'running', reason: null }),
+  run_paused: (state, { cause, reason }) => ({ ...state, status: 'waiting', paused: cause, reason }),
+  run_resumed: (state, { team, supervisor, at }) => ({
+    ...state,
+    status: 'running',
+    paused: null,
+    reason: null,
+    team: team ?? state.team,
+    supervisor,
+    inquiries: state.inquiries.map((open) => ({ ...open, mishaps: 0, since: at })),
+  }),
+  run_finished: (state, { status, reason }) => ({ ...state, status, reason, paused: null }),
+
+  program_held: (state, event) => ({ ...state, holds: new Map(state.holds).set(event.program, event) }),
+  program_released: (state, { program }) => ({
+    ...state,
+    holds: new Map([...state.holds].filter(([held]) => held !== program)),
+  }),
+
+  lesson_learned: (state, { lesson }) => ({ ...state, lessons: [...state.lessons, lesson] }),
+  lesson_dropped: (state, { lesson }) => ({ ...state, lessons: state.lessons.filter((id) => id !== lesson) }),
+} satisfies Partial<Evolvers>;

@@ -1,0 +1,13 @@
+export type { AvailableRunner, Context, Input } from './context.ts';
+export { type Decided, decide } from './decide.ts';
+export { evolve, fold } from './evolve/index.ts';
+export { type Lesson, lessonsIn } from './orders/memory.ts';
+export { type LogLookup, orderFor } from './orders/order-for.ts';
+export * from './queries.ts';
+export { openContractRequest } from './rules/contracts.ts';
+export { passedAll } from './rules/on-merger-report.ts';
+export { canProgress } from './rules/run-status.ts';
+export { spentBudget } from './rules/spending.ts';
+export type * from './state.ts';
+export { counted, describeEvent, shortId } from './views/describe-event.ts';
+export { type Cost, type Summary, summaryOf, type TaskSummary, taskSummary } from './views/summary.ts';

@@ -1,0 +1,56 @@
+import type { Inquiry, OrchestratorOrder } from '@crewbus/protocol';
+import { isSameInquiry } from '../evolve/planning.ts';
+import { lastAttempt, taskOf, tasksOf } from '../queries.ts';
+import { openContractRequest, readersOf } from '../rules/contracts.ts';
+import { memberNamed } from '../rules/program-holds.ts';
+import { mayRevise } from '../rules/revise-plan.ts';
+import type { RunState } from '../state.ts';
+import type { SharedOrderKeys } from './work-order.ts';
+
+export function orchestratorOrder(
+  state: RunState,
+  inquiry: Inquiry,
+  agentName: string,
+): Omit<OrchestratorOrder, SharedOrderKeys> {
+  const { team } = state;
+  const agent = team.orchestrator?.name === agentName ? team.orchestrator : memberNamed(team, agentName);
+  const base = state.head ?? state.base?.commit;
+  if (!agent || !base) throw new Error(`run ${state.id} asks an orchestrator that it lacks, or before it has a base`);
+  return {
+    agent,
+    base,
+    roster: team.agents.map(({ name, role, rights }) => ({ name, role: role ?? '', rights })),
+    rules: {
+      checks: team.merge_rules.auto_verify,
+      protected: team.merge_rules.protected,
+      contracts: team.contracts,
+      shared_files: team.shared_files,
+      constraints: team.constraints.map(({ rule, paths }) =>
+        paths.length > 0 ? `${rule} (${paths.join(', ')})` : rule,
+      ),
+      max_concurrency: team.max_concurrency,
+    },
+    question: questionFor(state, inquiry),
+    rejected: state.inquiries.find((open) => isSameInquiry(open.inquiry, inquiry))?.rejected ?? null,
+  };
+}
+
+function questionFor(state: RunState, inquiry: Inquiry): OrchestratorOrder['question'] {
+  if (inquiry.kind === 'plan') return { kind: 'plan', failing_base: state.base?.setback ?? null };
+  const task = taskOf(state, inquiry.task);
+  const request = openContractRequest(task);
+  if (request) {
+    const readers = readersOf(state, request.contract.path, task).map(
+      ({ definition, phase }) => `${definition.id} (${phase})`,
+    );
+    return { kind: 'ruling', task: task.definition, contract: request.contract, reason: request.reason, readers };
+  }
+  const { setback } = lastAttempt(task);
+  if (!setback) throw new Error(`task "${inquiry.task}" is to be replanned, but met no setback`);
+  const tasks = tasksOf(state).map((each) => ({
+    task: each.definition,
+    state: each.phase,
+    may_change: mayRevise(each, inquiry.task),
+  }));
+  return { kind: 'replan', task: inquiry.task, setback, tasks };
+}

@@ -1,0 +1,91 @@
+import { type MergeEntry, type Order, oneLine, type Preparation } from '@crewbus/protocol';
+import { lastAttempt, taskOf, tasksOf, titleOf } from '../queries.ts';
+import type { Job, RunState } from '../state.ts';
+import type { Lesson } from './memory.ts';
+import { orchestratorOrder } from './orchestrator-order.ts';
+import { scopeOf } from './role-and-scope.ts';
+import { workOrder } from './work-order.ts';
+
+/** What an order needs from the log, beyond its own run's state. */
+export interface LogLookup {
+  readonly hashOf: (seq: number) => string;
+  readonly lessons: () => readonly Lesson[];
+}
+
+/** The message that an open job implies. It can be made again at any time, which is how a lost one is replaced. */
+export function orderFor(state: RunState, lease: string, job: Job, log: LogLookup): Order {
+  const { setup, copy, env, check_timeout_seconds, merge_rules, lease_seconds, task_timeout_seconds } = state.team;
+  const preparation: Preparation = { setup, copy, env, check_timeout_seconds };
+  const context = { sender: 'planner', run_id: state.id, lease };
+  const envelope = { v: 1, id: `${lease}-order`, context } as const;
+  const toMerger = { ...envelope, callback: 'merge_result' };
+  const verification = { preparation, checks: merge_rules.auto_verify };
+  const agentJob = { goal: state.request.goal, preparation, lease_seconds, timeout_seconds: task_timeout_seconds };
+
+  switch (job.kind) {
+    case 'work':
+      return {
+        ...envelope,
+        type: 'task_assigned',
+        context: { ...context, task: job.task },
+        callback: 'task_complete',
+        payload: { ...job.place, ...agentJob, ...workOrder(state, taskOf(state, job.task), log.lessons()) },
+      };
+    case 'inquiry':
+      return {
+        ...envelope,
+        type: 'orchestrator_assigned',
+        callback: 'orchestrator_result',
+        payload: { ...job.place, ...agentJob, ...orchestratorOrder(state, job.inquiry, job.agent) },
+      };
+    case 'base': {
+      const { base_branch, mode } = state.request;
+      return {
+        ...toMerger,
+        type: 'base_request',
+        payload: { ...verification, branch: base_branch, verify: mode === 'work' },
+      };
+    }
+    case 'merge': {
+      const contracts = job.tasks.length === 0 ? (state.plan?.plan.contracts ?? []) : [];
+      const entries = job.tasks.map((id) => mergeEntry(state, id, log));
+      return {
+        ...toMerger,
+        type: 'merge_request',
+        payload: { ...verification, onto: job.onto, at: job.at, contracts, entries },
+      };
+    }
+    case 'land': {
+      if (!state.base?.branch) throw new Error(`run ${state.id} has no branch to land on`);
+      const { branch, commit: base } = state.base;
+      const titles = tasksOf(state).flatMap(({ commit, definition }) =>
+        commit ? [oneLine(titleOf(definition), 100)] : [],
+      );
+      const { head, squash, at } = job;
+      const payload = { ...verification, branch, base, head, squash, at, goal: state.request.goal, titles };
+      return { ...toMerger, type: 'land_request', payload };
+    }
+    case 'move':
+    case 'land_move':
+      return {
+        ...toMerger,
+        type: 'move_request',
+        payload: { ...job.move, owner: job.kind === 'move' ? 'run' : 'user' },
+      };
+  }
+}
+
+function mergeEntry(state: RunState, id: string, log: LogLookup): MergeEntry {
+  const task = taskOf(state, id);
+  const { change, agent, handOff } = lastAttempt(task);
+  if (!change || task.approvalSeq === null) throw new Error(`task "${id}" is to be merged, but has no approved change`);
+  return {
+    task: id,
+    title: titleOf(task.definition),
+    summary: handOff?.summary ?? null,
+    agent,
+    change,
+    scope: scopeOf(state, task),
+    approving_event: log.hashOf(task.approvalSeq),
+  };
+}

@@ -1,0 +1,59 @@
+import { agentFor, type Change, type Setback, type WorkOrder } from '@crewbus/protocol';
+import { lastAttempt, taskOf, titleOf } from '../queries.ts';
+import type { Attempt, RunState, TaskState } from '../state.ts';
+import { type Lesson, memoryFor } from './memory.ts';
+import { hiddenFrom, roleOf, scopeOf, workerOf } from './role-and-scope.ts';
+
+export type SharedOrderKeys = 'runner' | 'instance' | 'goal' | 'preparation' | 'timeout_seconds' | 'lease_seconds';
+
+export function workOrder(
+  state: RunState,
+  task: TaskState,
+  lessons: readonly Lesson[],
+): Omit<WorkOrder, SharedOrderKeys> {
+  const { definition } = task;
+  const { number, base } = lastAttempt(task);
+  const earlier = task.attempts.slice(0, -1);
+  const worker = workerOf(state, task);
+  const { input_contracts, output_contracts, output_schema } = agentFor(definition, state.team);
+  const { attempt_verify, auto_verify } = state.team.merge_rules;
+  const previous = earlier.at(-1);
+  return {
+    // What the task is held to stays the same, whoever stands in.
+    agent: { ...worker, blocklist: hiddenFrom(state, task), input_contracts, output_contracts, output_schema },
+    base,
+    task: definition,
+    attempt: number,
+    role: roleOf(state, task),
+    scope: scopeOf(state, task),
+    checks: [...(definition.files?.length === 0 ? [] : (attempt_verify ?? auto_verify)), ...definition.verify],
+    report_may_replace_change: task.origin === 'follow_up',
+    earlier: task.handedIn ?? earlierWork(earlier),
+    handed_in: task.handedIn !== null,
+    setback: setbackToAddress(earlier),
+    guidance: [...task.guidance],
+    dependencies: definition.depends_on.map((id) => {
+      const dependency = taskOf(state, id);
+      const isFinished = dependency.resolution === 'finished';
+      return {
+        task: id,
+        title: titleOf(dependency.definition),
+        hand_off: isFinished ? lastAttempt(dependency).handOff : null,
+      };
+    }),
+    memory: memoryFor(definition, state.team.constraints, lessons),
+    conversation: previous?.agent === worker.name ? previous.conversation : null,
+  };
+}
+
+function earlierWork(attempts: readonly Attempt[]): Change | null {
+  return attempts.findLast(({ change }) => change)?.change ?? null;
+}
+
+/** A crash or a wait in between doesn't make the last real fault go away. */
+function setbackToAddress(attempts: readonly Attempt[]): Setback | null {
+  const setbacks = attempts.flatMap(({ setback }) => (setback ? [setback] : []));
+  const concernsAuthor = ({ cause, detail }: Setback): boolean =>
+    !['crash', 'rate_limit', 'login', 'missing_program'].includes(cause) && (cause !== 'interrupted' || detail !== '');
+  return setbacks.findLast(concernsAuthor) ?? setbacks.at(-1) ?? null;
+}

@@ -1,0 +1,36 @@
+import type { Fact, Inquiry } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { hasJob, taskOf } from '../queries.ts';
+import type { OpenInquiry, RunState } from '../state.ts';
+import { standIn } from './program-holds.ts';
+import { finish } from './run-status.ts';
+import { spentBudget } from './spending.ts';
+import { Slots } from './start-tasks.ts';
+
+const MAX_MISHAPS = 5;
+
+export function dueInquiry(state: RunState): OpenInquiry | undefined {
+  return state.inquiries.find(({ inquiry }) => inquiry.kind !== 'plan' || state.plan === null);
+}
+
+/** One question at a time, so that each answer is given against the plan that the last one left. */
+export function askOrchestrator(state: RunState, context: Context): Fact[] {
+  const open = dueInquiry(state);
+  if (!open || !state.base || hasJob(state, 'inquiry')) return [];
+  const { inquiry } = open;
+  const { orchestrator } = state.team;
+  if (!orchestrator) return giveUp(state, inquiry, 'the team has no orchestrator');
+  if (open.mishaps >= MAX_MISHAPS)
+    return giveUp(state, inquiry, `the orchestrator's job was lost ${open.mishaps} times`);
+
+  const agent = standIn(state, orchestrator);
+  const place = agent && !spentBudget(state) ? new Slots(state, context.runners).take(agent) : undefined;
+  if (!agent || !place) return [];
+  return [{ type: 'orchestrator_assigned', lease: context.newLease(), ...place, agent: agent.name, inquiry }];
+}
+
+export function giveUp(state: RunState, inquiry: Inquiry, why: string, reported?: string): Fact[] {
+  if (inquiry.kind === 'plan') return finish(state, 'failed', `no plan could be made: ${why}`, reported);
+  const reason = `${taskOf(state, inquiry.task).blocked?.reason} (${why})`;
+  return [{ type: 'inquiry_escalated', task: inquiry.task, reason }];
+}

@@ -1,0 +1,56 @@
+import { type AttemptOutcome, agentNamed, type Change, type Fact, LIMITS, oneLine, type Task } from '@crewbus/protocol';
+import { lastAttempt, taskOf, titleOf } from '../queries.ts';
+import type { RunState, TaskState } from '../state.ts';
+import { afterSetback } from './setbacks.ts';
+
+type FaultFound = Extract<AttemptOutcome, { kind: 'fault_found' }>;
+
+/**
+ * The faulty task has landed, so its author gets a new task to fix it. The verifier waits for that fix and then runs
+ * again. Each round uses one of the verifier's attempts, which bounds them.
+ */
+export function onFaultFound(state: RunState, verifier: TaskState, found: FaultFound, change: Change | null): Fact[] {
+  const { id } = verifier.definition;
+  const culprit = culpritOf(state, verifier, found.task);
+  const what = culprit ? `found a fault in "${culprit.definition.id}"` : 'the agent reported failure';
+  const setback = {
+    cause: culprit ? 'fault_found' : 'agent',
+    reason: `${what}: ${oneLine(found.findings)}`,
+    detail: found.findings,
+  } as const;
+  const consequences = afterSetback(state, id, setback, change);
+  if (!culprit || consequences.some((fact) => fact.type === 'task_blocked')) return consequences;
+
+  const title = titleOf(culprit.definition);
+  const definition = {
+    ...successorOf(state, culprit, 'fix', lastAttempt(culprit).agent),
+    title: `Fix: ${title}`,
+    description: `Task "${id}" found faults in your work on "${title}". Fix them; it will check your fix.\n\n${found.findings}`,
+  };
+  return [
+    { type: 'task_added', definition, origin: 'fix', after: culprit.definition.id, needed_by: id },
+    ...consequences,
+  ];
+}
+
+/** A task that carries on a finished one, with the same author and scope. */
+export function successorOf(state: RunState, { definition }: TaskState, kind: string, author: string): Task {
+  const stem = `${definition.id.slice(0, LIMITS.nameLength - 20)}-${kind}`;
+  let number = 1;
+  while (state.tasks.has(`${stem}-${number}`)) number += 1;
+  const agent = agentNamed(author, state.team) ? author : definition.agent;
+  return { ...definition, id: `${stem}-${number}`, agent, depends_on: [definition.id] };
+}
+
+/** The named task, if the verifier depends on it at any remove. With none named, its only dependency that wrote. */
+function culpritOf(state: RunState, verifier: TaskState, named: string | null): TaskState | undefined {
+  const direct = verifier.definition.depends_on;
+  if (named === null) {
+    const authors = direct.map((id) => taskOf(state, id)).filter(({ commit, origin }) => commit && origin === 'plan');
+    return authors.length === 1 && verifier.definition.files?.length === 0 ? authors[0] : undefined;
+  }
+  const ancestors = new Set(direct);
+  for (const id of ancestors) for (const next of taskOf(state, id).definition.depends_on) ancestors.add(next);
+  const task = ancestors.has(named) ? taskOf(state, named) : undefined;
+  return task?.resolution === 'finished' ? task : undefined;
+}

@@ -1,0 +1,98 @@
+import { type AttemptReport, type Fact, type Hindrance, oneLine, type Setback } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { lastAttempt, taskOf } from '../queries.ts';
+import type { RunState, TaskState } from '../state.ts';
+import { onContractRequest } from './contracts.ts';
+import { onFaultFound } from './fix-tasks.ts';
+import { hasFreeFallback, holdFor, rateLimitStreak, waitsTooLong } from './program-holds.ts';
+import { pause } from './run-status.ts';
+import { afterSetback, block, sendBack, whoResolves } from './setbacks.ts';
+import { priced } from './spending.ts';
+
+export function onAttemptReport(
+  state: RunState,
+  lease: string,
+  id: string,
+  report: AttemptReport,
+  context: Context,
+): Fact[] {
+  const task = taskOf(state, id);
+  const usage = priced(state.team, lastAttempt(task).agent, report.usage);
+  return [
+    { type: 'attempt_finished', task: id, lease, ...report, usage },
+    ...consequences(state, task, report, context),
+  ];
+}
+
+function consequences(state: RunState, task: TaskState, report: AttemptReport, context: Context): Fact[] {
+  const { id } = task.definition;
+  const { outcome } = report;
+  switch (outcome.kind) {
+    case 'passed':
+      return onPassed(state, task, report);
+    case 'question': {
+      const setback: Setback = {
+        cause: 'question',
+        reason: `asks: ${oneLine(outcome.question)}`,
+        detail: outcome.question,
+      };
+      return [block(id, setback, setback.reason, whoResolves(state))];
+    }
+    case 'interface_change':
+      return onContractRequest(state, task, outcome, report.change);
+    case 'fault_found':
+      return onFaultFound(state, task, outcome, report.change);
+    default:
+      return onHindrance(state, task, outcome, report, context);
+  }
+}
+
+/** Silence is never success: a task passes with a change, or with a report where a report is its job. */
+function onPassed(state: RunState, task: TaskState, { change, hand_off }: AttemptReport): Fact[] {
+  const { id, files } = task.definition;
+  const { number, base } = lastAttempt(task);
+  if (change && change.base !== base) {
+    return afterSetback(
+      state,
+      id,
+      { cause: 'result', reason: 'the change is not built on the assigned commit', detail: '' },
+      change,
+    );
+  }
+  const approval: Fact = { type: 'task_approved', task: id, attempt: number, commit: change?.commit ?? null };
+  if (change) return [approval];
+
+  const reportIsEnough = files?.length === 0 || task.origin === 'follow_up';
+  if (reportIsEnough && (hand_off?.report || hand_off?.outputs.length)) {
+    return [approval, { type: 'task_done', task: id, commit: null }];
+  }
+  const reason = files?.length === 0 ? 'the agent handed in no report' : 'the agent changed no files';
+  const detail = reportIsEnough ? 'Put what you found in the "report" field of your result.' : '';
+  return afterSetback(state, id, { cause: 'empty', reason, detail }, null);
+}
+
+function onHindrance(
+  state: RunState,
+  task: TaskState,
+  hindrance: Hindrance,
+  report: AttemptReport,
+  context: Context,
+): Fact[] {
+  const { id } = task.definition;
+  const { lease, agent } = lastAttempt(task);
+  if (hindrance.kind === 'halted') {
+    const stopped = sendBack(id, { cause: 'interrupted', reason: hindrance.reason, detail: '' });
+    return [stopped, ...pause(state, 'fault', hindrance.reason, lease)];
+  }
+
+  const streak = rateLimitStreak(task);
+  const hold = holdFor(state.team, agent, hindrance, streak.length, context.now);
+  if (!hold) return hindrance.kind === 'setback' ? afterSetback(state, id, hindrance.setback, report.change) : [];
+
+  const setback: Setback = { cause: hold.cause, reason: hold.reason, detail: '' };
+  const notice = state.holds.has(hold.program) && hold.until === null ? [] : [hold];
+  if (hold.cause === 'login' || hasFreeFallback(state, agent)) return [...notice, sendBack(id, setback)];
+  if (hold.cause === 'missing_program') return [block(id, setback, hold.reason, 'person')];
+  if (!waitsTooLong(state.team, streak[0]?.endedAt ?? context.now, hold.until)) return [hold, sendBack(id, setback)];
+  return [hold, block(id, setback, `${hold.reason}, which is past max_wait_seconds`, 'person')];
+}

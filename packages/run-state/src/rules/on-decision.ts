@@ -1,0 +1,118 @@
+import { agentNamed, type Decision, type Fact, type Team } from '@crewbus/protocol';
+import type { Context, Refusal } from '../context.ts';
+import { hasEnded, hasJob, leaseOfTask, tasksOf } from '../queries.ts';
+import type { RunState, TaskState } from '../state.ts';
+import { openContractRequest, rule } from './contracts.ts';
+import { releaseOpenEndedHolds } from './program-holds.ts';
+import { finish, isAttended, pause } from './run-status.ts';
+import { sendBack } from './setbacks.ts';
+
+type TaskDecision = Extract<Decision, { task: string }>;
+
+export function onDecision(state: RunState, by: string, decision: Decision, context: Context): Fact[] | Refusal {
+  switch (decision.kind) {
+    case 'resume':
+      return resume(state, by, decision.team, context);
+    case 'interrupt':
+      return state.status === 'running' ? pause(state, 'interrupted', 'it was interrupted') : [];
+    case 'cancel':
+      if (state.status === 'cancelled') return [];
+      return hasEnded(state) ? ended(state) : finish(state, 'cancelled', `cancelled by ${by}`);
+    case 'land':
+      return land(state, by, decision, context);
+    case 'drop_lesson':
+      if (!state.lessons.includes(decision.lesson)) return { refused: `there is no lesson "${decision.lesson}"` };
+      return [{ type: 'lesson_dropped', lesson: decision.lesson, by }];
+    default:
+      return hasEnded(state) ? ended(state) : onTaskDecision(state, by, decision);
+  }
+}
+
+function ended(state: RunState): Refusal {
+  return { refused: `run ${state.id} has ended (${state.status}); start a new one with "crewbus run"` };
+}
+
+function resume(state: RunState, by: string, team: Team | null, context: Context): Fact[] | Refusal {
+  if (hasEnded(state)) return [];
+  const isLive = state.status === 'running' && isAttended(state, context);
+  if (isLive && !team) return [];
+  const orphan =
+    team &&
+    tasksOf(state).find(({ phase, definition: { agent } }) => phase !== 'DONE' && agent && !agentNamed(agent, team));
+  if (orphan) {
+    return {
+      refused: `task "${orphan.definition.id}" names the agent "${orphan.definition.agent}", which the new team lacks`,
+    };
+  }
+  // Jobs that are under way were briefed by the old team, or belong to services that are gone.
+  const stopped = state.status === 'running' ? pause(state, 'interrupted', 'the run was resumed') : [];
+  return [
+    ...stopped,
+    { type: 'run_resumed', by, team, supervisor: context.supervisor },
+    ...releaseOpenEndedHolds(state),
+  ];
+}
+
+function land(
+  state: RunState,
+  by: string,
+  { squash, partial }: Extract<Decision, { kind: 'land' }>,
+  context: Context,
+): Fact[] | Refusal {
+  const { head, base } = state;
+  if (hasJob(state, 'land', 'land_move')) return [];
+  if (state.status !== 'done' && !partial) {
+    return { refused: `run ${state.id} is not done (${state.status}); to land what it has so far, add --partial` };
+  }
+  if (head === null || head === base?.commit) return { refused: `run ${state.id} has no commits to land` };
+  if (!base?.branch) {
+    return {
+      refused: `run ${state.id} started from a detached HEAD, so it has no branch to land on; use "git merge ${state.request.branch}"`,
+    };
+  }
+  return [{ type: 'land_requested', lease: context.newLease(), by, squash, head }];
+}
+
+function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fact[] | Refusal {
+  const id = decision.task;
+  const task = state.tasks.get(id);
+  if (!task) return { refused: `run ${state.id} has no task "${id}"; "crewbus status" lists its tasks` };
+  if (decision.kind === 'skip') return skip(state, task, by);
+  if (task.phase !== 'BLOCKED') return { refused: `task "${id}" is ${task.phase}, and waits for no decision` };
+
+  const overruled = stopInquiryAbout(state, id, by);
+  if (decision.kind === 'answer')
+    return [...overruled, { type: 'question_answered', task: id, by, text: decision.text }];
+  if (decision.kind === 'retry') {
+    return [
+      ...overruled,
+      { type: 'task_retried', task: id, by, handed_in: decision.handed_in },
+      ...releaseOpenEndedHolds(state),
+    ];
+  }
+  if (!openContractRequest(task))
+    return { refused: `task "${id}" has asked for no approval; use answer, retry or skip` };
+  return [
+    ...overruled,
+    ...rule(task, by, decision.kind === 'approve', decision.kind === 'reject' ? decision.reason : ''),
+  ];
+}
+
+function skip(state: RunState, task: TaskState, by: string): Fact[] | Refusal {
+  const { id } = task.definition;
+  if (task.phase === 'DONE') return { refused: `task "${id}" is DONE already` };
+  if (task.phase === 'APPROVED') return { refused: `task "${id}" is being merged, so it is too late to skip it` };
+  const lease = leaseOfTask(state, id);
+  const reason = `skipped by ${by}`;
+  const stopped: Fact[] = lease
+    ? [{ type: 'lease_revoked', task: id, lease, reason }, sendBack(id, { cause: 'interrupted', reason, detail: '' })]
+    : stopInquiryAbout(state, id, by);
+  return [...stopped, { type: 'task_skipped', task: id, by }];
+}
+
+/** A person's decision comes before the orchestrator's. */
+function stopInquiryAbout(state: RunState, task: string, by: string): Fact[] {
+  return [...state.jobs]
+    .filter(([, job]) => job.kind === 'inquiry' && job.inquiry.kind !== 'plan' && job.inquiry.task === task)
+    .map(([lease]) => ({ type: 'lease_revoked', task: null, lease, reason: `${by} decided first` }));
+}

@@ -1,0 +1,112 @@
+import type { BaseCheck, CheckRun, Fact, MergerReport, Setback, VerifiedMerge } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { hasEnded, lastAttempt, taskOf } from '../queries.ts';
+import type { MergerJob, RunState } from '../state.ts';
+import { afterContractsLanded } from './contracts.ts';
+import { lessonFrom } from './lessons.ts';
+import { rejectAnswer } from './on-orchestrator-report.ts';
+import { finish, pause } from './run-status.ts';
+import { afterSetback } from './setbacks.ts';
+
+type JobOf<Kind extends MergerJob['kind']> = Extract<MergerJob, { kind: Kind }>;
+
+export function onMergerReport(
+  state: RunState,
+  lease: string,
+  job: MergerJob,
+  report: MergerReport,
+  context: Context,
+): Fact[] {
+  if (job.kind === 'land' || job.kind === 'land_move') return onLandingReport(lease, job, report, context);
+  if (job.kind === 'move') return onMoveReport(state, lease, job, report);
+  if (report.kind === 'halted') return pause(state, 'fault', report.reason);
+  if (job.kind === 'base' && report.kind === 'base_checked') return onBaseChecked(state, lease, report);
+  if (job.kind === 'merge' && report.kind === 'failed') return onMergeFailed(state, lease, job, report);
+  if (job.kind === 'merge' && report.kind === 'merge_verified' && provesMerge(state, job, report)) {
+    const { parcel, commits, checks } = report;
+    return [{ type: 'merge_verified', lease, parcel, commits, checks }];
+  }
+  return pause(state, 'fault', `the merger's report (${report.kind}) does not answer its ${job.kind} job`);
+}
+
+/** What must hold before the branch moves: it builds on the tip, holds the approved commits, and passed every check. */
+function provesMerge(state: RunState, job: JobOf<'merge'>, { parcel, commits, checks }: VerifiedMerge): boolean {
+  const approved = job.tasks.map((id) => [id, lastAttempt(taskOf(state, id)).change?.commit]);
+  return (
+    parcel.base === job.onto &&
+    JSON.stringify(commits.map(({ task, source }) => [task, source])) === JSON.stringify(approved) &&
+    (commits.at(-1)?.commit ?? parcel.commit) === parcel.commit &&
+    passedAll(state.team.merge_rules.auto_verify, checks)
+  );
+}
+
+export function passedAll(commands: readonly string[], checks: readonly CheckRun[]): boolean {
+  return commands.every((command) =>
+    checks.some((check) => check.stage === 'check' && check.command === command && check.outcome === 'passed'),
+  );
+}
+
+function onBaseChecked(state: RunState, lease: string, { branch, commit, tree, checks, setback }: BaseCheck): Fact[] {
+  const checked: Fact = { type: 'base_checked', lease, branch, commit, tree, checks, setback };
+  if (!setback || state.request.fix_base) return [checked];
+  const reason = `the base fails before any change, so no agent was started: ${setback.reason}`;
+  return [checked, { type: 'run_finished', status: 'failed', reason }];
+}
+
+function onMergeFailed(
+  state: RunState,
+  lease: string,
+  job: JobOf<'merge'>,
+  { setback, checks }: { setback: Setback; checks: CheckRun[] },
+): Fact[] {
+  const failed: Fact = { type: 'merge_failed', lease, tasks: [...job.tasks], setback, checks };
+  if (job.tasks.length > 0) return [failed, ...job.tasks.flatMap((id) => afterSetback(state, id, setback))];
+
+  const fault = `the plan's contracts can't be committed: ${setback.reason}`;
+  if (state.plan?.by !== 'orchestrator') return [failed, ...finish(state, 'failed', fault, lease)];
+  return [
+    failed,
+    ...rejectAnswer(state, { kind: 'plan' }, JSON.stringify(state.plan.plan), [`${fault}\n${setback.detail}`], lease),
+  ];
+}
+
+function onMoveReport(state: RunState, lease: string, { move }: JobOf<'move'>, report: MergerReport): Fact[] {
+  if (report.kind !== 'moved') {
+    const reason = reasonOf(report);
+    return [{ type: 'move_refused', lease, reason }, ...(hasEnded(state) ? [] : pause(state, 'fault', reason))];
+  }
+  const landed = state.pendingMove?.commits ?? [];
+  return [
+    { type: 'branch_moved', lease, from: move.from, to: move.to },
+    ...landed.flatMap(({ task, commit }): Fact[] => [
+      { type: 'task_done', task, commit },
+      ...lessonFrom(state, taskOf(state, task)),
+      ...(hasEnded(state) ? [] : afterContractsLanded(state, taskOf(state, task))),
+    ]),
+  ];
+}
+
+function onLandingReport(
+  lease: string,
+  job: JobOf<'land' | 'land_move'>,
+  report: MergerReport,
+  context: Context,
+): Fact[] {
+  if (job.kind === 'land' && report.kind === 'landing_verified') {
+    const { move, tree, checks } = report;
+    return [{ type: 'land_verified', lease, move_lease: context.newLease(), move, tree, checks }];
+  }
+  if (job.kind === 'land_move' && report.kind === 'moved') {
+    return [{ type: 'run_landed', lease, branch: job.move.branch, commit: job.move.to }];
+  }
+  const evidence =
+    report.kind === 'failed' ? { detail: report.setback.detail, checks: report.checks } : { detail: '', checks: [] };
+  return [{ type: 'land_refused', lease, reason: reasonOf(report), ...evidence }];
+}
+
+function reasonOf(report: MergerReport): string {
+  if (report.kind === 'halted') return report.reason;
+  return report.kind === 'failed'
+    ? report.setback.reason
+    : `the merger's report (${report.kind}) does not answer its job`;
+}

@@ -1,0 +1,103 @@
+import {
+  describeFault,
+  excerpt,
+  type Fact,
+  type Hindrance,
+  type Inquiry,
+  type OrchestratorReport,
+  oneLine,
+  readPlan,
+} from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { isSameInquiry } from '../evolve/planning.ts';
+import { taskOf } from '../queries.ts';
+import type { OpenInquiry, RunnerJob, RunState } from '../state.ts';
+import { giveUp } from './ask-orchestrator.ts';
+import { rule } from './contracts.ts';
+import { holdFor, waitsTooLong } from './program-holds.ts';
+import { revisePlan } from './revise-plan.ts';
+import { pause } from './run-status.ts';
+import { priced } from './spending.ts';
+
+const MAX_ANSWERS = 3;
+
+type InquiryJob = Extract<RunnerJob, { kind: 'inquiry' }>;
+export type Judgement = Fact[] | { faults: string[] };
+
+export function onOrchestratorReport(
+  state: RunState,
+  lease: string,
+  job: InquiryJob,
+  report: OrchestratorReport,
+  context: Context,
+): Fact[] {
+  const finished: Fact = {
+    type: 'orchestrator_finished',
+    lease,
+    ...report,
+    usage: priced(state.team, job.agent, report.usage),
+  };
+  const { outcome } = report;
+  if (outcome.kind !== 'answered') return [finished, ...onHindrance(state, lease, job, outcome, context)];
+
+  const answer = parseAnswer(outcome.answer);
+  if (answer.status === 'blocked') {
+    const question = oneLine(String(answer.question ?? 'no reason given'));
+    return [finished, ...giveUp(state, job.inquiry, `the orchestrator asks: ${question}`, lease)];
+  }
+  const judgement = judge(state, job.inquiry, answer);
+  if (!('faults' in judgement)) return [finished, ...judgement];
+  return [finished, ...rejectAnswer(state, job.inquiry, outcome.answer, judgement.faults, lease)];
+}
+
+export function rejectAnswer(
+  state: RunState,
+  inquiry: Inquiry,
+  answer: string,
+  faults: string[],
+  reported: string,
+): Fact[] {
+  const rejected: Fact = { type: 'answer_rejected', inquiry, answer: excerpt(answer), faults };
+  if (openInquiry(state, inquiry).rejections + 1 < MAX_ANSWERS) return [rejected];
+  const why = `the orchestrator failed ${MAX_ANSWERS} times, the last with: ${oneLine(faults.join('; '), 1000)}`;
+  return [rejected, ...giveUp(state, inquiry, why, reported)];
+}
+
+function judge(state: RunState, inquiry: Inquiry, answer: Record<string, unknown>): Judgement {
+  if (inquiry.kind === 'replan') return revisePlan(state, inquiry.task, answer);
+  if (inquiry.kind === 'ruling') {
+    if (typeof answer.accept !== 'boolean') return { faults: ['the answer needs "accept": true or false'] };
+    return rule(taskOf(state, inquiry.task), 'orchestrator', answer.accept, excerpt(String(answer.reason ?? '')));
+  }
+  const reading = readPlan(answer, state.team);
+  if (reading.kind === 'faulty') return { faults: reading.faults.map(describeFault) };
+  return [{ type: 'plan_accepted', by: 'orchestrator', plan: { ...reading.plan, goal: state.request.goal } }];
+}
+
+function onHindrance(state: RunState, lease: string, job: InquiryJob, hindrance: Hindrance, context: Context): Fact[] {
+  if (hindrance.kind === 'halted') return pause(state, 'fault', hindrance.reason, lease);
+  const hold = holdFor(state.team, job.agent, hindrance, 0, context.now);
+  if (hold?.until && waitsTooLong(state.team, openInquiry(state, job.inquiry).since, hold.until)) {
+    return [hold, ...pause(state, 'interrupted', `${hold.reason}, which is past max_wait_seconds`, lease)];
+  }
+  if (hold || hindrance.kind !== 'setback') return hold ? [hold] : [];
+  const { cause, reason, detail } = hindrance.setback;
+  if (cause === 'crash' || cause === 'interrupted') return [];
+  return rejectAnswer(state, job.inquiry, detail, [reason], lease);
+}
+
+function openInquiry(state: RunState, inquiry: Inquiry): OpenInquiry {
+  const open = state.inquiries.find((candidate) => isSameInquiry(candidate.inquiry, inquiry));
+  if (!open) throw new Error(`run ${state.id} has no open ${inquiry.kind} inquiry`);
+  return open;
+}
+
+/** What isn't an object is judged as an empty one, and a bare list as a plan's tasks. */
+function parseAnswer(json: string): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(json);
+    return Array.isArray(value) ? { tasks: value } : { ...(typeof value === 'object' ? value : {}) };
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,46 @@
+import type { Fact, FinalReport, Report } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { isRunnerJob, taskOf } from '../queries.ts';
+import type { RunState } from '../state.ts';
+import { onAttemptReport } from './on-attempt-report.ts';
+import { onMergerReport } from './on-merger-report.ts';
+import { onOrchestratorReport } from './on-orchestrator-report.ts';
+import { afterSetback } from './setbacks.ts';
+
+/** The lease is the fence: a report counts only for the open job that it names. */
+export function onReport(state: RunState, report: Report, context: Context): Fact[] {
+  const { lease } = report.context;
+  const job = state.jobs.get(lease);
+  if (report.type === 'task_started') {
+    if (job?.kind !== 'work' || taskOf(state, job.task).phase !== 'ASSIGNED') return [];
+    return [{ type: 'task_started', task: job.task, lease, ...report.payload }];
+  }
+  if (!job) return salvage(state, report);
+  if (report.type === 'merge_result') {
+    return isRunnerJob(job) ? [] : onMergerReport(state, lease, job, report.payload, context);
+  }
+  if (report.type === 'orchestrator_result') {
+    return job.kind === 'inquiry' ? onOrchestratorReport(state, lease, job, report.payload, context) : [];
+  }
+  return job.kind === 'work' ? onAttemptReport(state, lease, job.task, report.payload, context) : [];
+}
+
+export function onLeaseLost(state: RunState, lease: string, reason: string): Fact[] {
+  const job = state.jobs.get(lease);
+  if (job?.kind === 'inquiry') return [{ type: 'lease_revoked', task: null, lease, reason }];
+  if (job?.kind !== 'work') return [];
+  return [
+    { type: 'lease_revoked', task: job.task, lease, reason },
+    ...afterSetback(state, job.task, { cause: 'crash', reason, detail: '' }),
+  ];
+}
+
+/** What a revoked lease left is kept, and its cost counted, but its outcome decides nothing. */
+function salvage(state: RunState, report: FinalReport): Fact[] {
+  const { lease } = report.context;
+  const task = state.unreported.get(lease);
+  if (task === undefined || report.type === 'merge_result') return [];
+  const { transcript, usage } = report.payload;
+  const change = report.type === 'orchestrator_result' ? null : report.payload.change;
+  return [{ type: 'work_salvaged', task, lease, change, transcript, usage }];
+}

@@ -1,0 +1,37 @@
+import { describeFault, type Fact, pipelinePlan, type RunRequest, readPlan } from '@crewbus/protocol';
+import type { Context, Refusal } from '../context.ts';
+
+export function onRequest(runId: string, by: string, request: RunRequest, context: Context): Fact[] | Refusal {
+  const { mode, team, base_branch, fix_base } = request;
+  const goal = request.goal?.trim() ?? '';
+  const requested = (goal: string): Fact => ({
+    type: 'run_requested',
+    by,
+    mode,
+    goal,
+    team,
+    branch: `crewbus/${runId}`,
+    base_branch,
+    fix_base,
+    supervisor: context.supervisor,
+  });
+
+  if (request.plan === undefined && !goal) return { refused: 'a run needs a goal or a plan' };
+  const written = request.plan ?? pipelinePlan(goal, team);
+  if (written === null) {
+    if (team.orchestrator) return [requested(goal)];
+    return {
+      refused:
+        'no agent can plan this goal, since no agent CLI is installed and the team has no orchestrator; ' +
+        'install one (such as Claude Code), set "orchestrator" in the team file, or give a plan with --plan',
+    };
+  }
+
+  const reading = readPlan(written, team);
+  if (reading.kind === 'faulty') return { refused: reading.faults.map(describeFault).join('\n') };
+  const { plan } = reading;
+  return [
+    requested(goal || (plan.goal ?? '')),
+    { type: 'plan_accepted', by: request.plan === undefined ? 'pipeline' : 'person', plan },
+  ];
+}

@@ -1,0 +1,109 @@
+import { type Agent, agentNamed, type EventOf, type Fact, type Hindrance, LIMITS, type Team } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { recentAttempts } from '../queries.ts';
+import type { Attempt, RunState, TaskState } from '../state.ts';
+
+type Hold = Extract<Fact, { type: 'program_held' }>;
+
+const UNSTATED_WAIT_SECONDS = 60;
+const MAX_BACKOFF_SECONDS = 900;
+
+export function memberNamed(team: Team, name: string): Agent | undefined {
+  return agentNamed(name, team) ?? (team.orchestrator?.name === name ? team.orchestrator : undefined);
+}
+
+/** Agents on one CLI share its login and its rate limit. */
+export function programOf(agent: Agent): string {
+  return agent.program.kind === 'cli' ? agent.program.cli : `agent:${agent.name}`;
+}
+
+/** The agent, then those that take over from it, in order. */
+export function withFallbacks(team: Team, agent: Agent): Agent[] {
+  const chain = [agent];
+  for (const { fallback } of chain) {
+    const next = fallback === undefined ? undefined : agentNamed(fallback, team);
+    if (next && !chain.includes(next)) chain.push(next);
+  }
+  return chain;
+}
+
+/** Who can do this agent's work now. A login is for a person to renew, so it hands nothing on. */
+export function standIn(state: RunState, agent: Agent): Agent | undefined {
+  if (state.holds.get(programOf(agent))?.cause === 'login') return undefined;
+  return withFallbacks(state.team, agent).find((candidate) => !state.holds.has(programOf(candidate)));
+}
+
+export function hasFreeFallback(state: RunState, name: string): boolean {
+  const agent = memberNamed(state.team, name);
+  if (!agent) return false;
+  const programs = withFallbacks(state.team, agent).map(programOf);
+  return programs.some((program) => program !== programOf(agent) && !state.holds.has(program));
+}
+
+/** Whether the agent's work can start now, or after a wait that the team allows. */
+export function willBeFree(state: RunState, agent: Agent): boolean {
+  if (standIn(state, agent)) return true;
+  if (state.holds.get(programOf(agent))?.cause === 'login') return false;
+  return withFallbacks(state.team, agent).some((candidate) =>
+    isShort(state.team, state.holds.get(programOf(candidate))),
+  );
+}
+
+export function holdFor(
+  team: Team,
+  name: string,
+  hindrance: Hindrance,
+  earlierLimits: number,
+  now: string,
+): Hold | null {
+  const agent = memberNamed(team, name);
+  const program = agent ? programOf(agent) : `agent:${name}`;
+  if (hindrance.kind === 'rate_limited') {
+    // Backing off bounds the tries of an agent that keeps saying "retry at once".
+    const backoffSeconds = Math.min(2 ** earlierLimits, MAX_BACKOFF_SECONDS);
+    const seconds = Math.min(
+      Math.max(hindrance.retry_after_seconds ?? UNSTATED_WAIT_SECONDS, backoffSeconds),
+      LIMITS.seconds,
+    );
+    const until = new Date(Date.parse(now) + seconds * 1000).toISOString();
+    return {
+      type: 'program_held',
+      program,
+      cause: 'rate_limit',
+      reason: `${name} is rate limited until ${until}`,
+      until,
+    };
+  }
+  if (hindrance.kind !== 'setback') return null;
+  const { cause, reason } = hindrance.setback;
+  return cause === 'login' || cause === 'missing_program'
+    ? { type: 'program_held', program, cause, reason, until: null }
+    : null;
+}
+
+/** The task's attempts that met a rate limit, one after another, before the present one. */
+export function rateLimitStreak(task: TaskState): Attempt[] {
+  const earlier = recentAttempts(task).slice(0, -1);
+  return earlier.slice(earlier.findLastIndex((attempt) => attempt.setback?.cause !== 'rate_limit') + 1);
+}
+
+export function waitsTooLong(team: Team, since: string, until: string | null): boolean {
+  return until === null || Date.parse(until) - Date.parse(since) > team.max_wait_seconds * 1000;
+}
+
+export function releaseHolds(state: RunState, { now }: Context): Fact[] {
+  return release([...state.holds.values()].filter(({ until }) => until !== null && until <= now));
+}
+
+/** A person who resumes or retries may have logged in or installed something, so these are tried again. */
+export function releaseOpenEndedHolds(state: RunState): Fact[] {
+  return release([...state.holds.values()].filter((hold) => !isShort(state.team, hold)));
+}
+
+function release(holds: EventOf<'program_held'>[]): Fact[] {
+  return holds.map(({ program }) => ({ type: 'program_released', program }));
+}
+
+function isShort(team: Team, hold: EventOf<'program_held'> | undefined): boolean {
+  return hold !== undefined && !waitsTooLong(team, hold.at, hold.until);
+}

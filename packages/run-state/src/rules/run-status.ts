@@ -1,0 +1,87 @@
+import { agentFor, type Fact } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { hasJob, taskOf } from '../queries.ts';
+import type { RunState } from '../state.ts';
+import { dueInquiry } from './ask-orchestrator.ts';
+import { willBeFree } from './program-holds.ts';
+import { sendBack } from './setbacks.ts';
+import { spentBudget } from './spending.ts';
+import { overlapping } from './start-tasks.ts';
+
+/** `reported` is a lease that the same input closes by its report. */
+export function pause(state: RunState, cause: 'interrupted' | 'fault', reason: string, reported?: string): Fact[] {
+  return [...stopJobs(state, reason, reported), { type: 'run_paused', cause, reason }];
+}
+
+export function finish(state: RunState, status: 'failed' | 'cancelled', reason: string, reported?: string): Fact[] {
+  return [...stopJobs(state, reason, reported), { type: 'run_finished', status, reason }];
+}
+
+// A move may have happened already, so it is left to report. A landing was asked for on its own, and goes on too.
+function stopJobs(state: RunState, reason: string, reported?: string): Fact[] {
+  return [...state.jobs].flatMap(([lease, job]): Fact[] => {
+    if (lease === reported || job.kind === 'move' || job.kind === 'land' || job.kind === 'land_move') return [];
+    if (job.kind !== 'work') return [{ type: 'lease_revoked', task: null, lease, reason }];
+    return [
+      { type: 'lease_revoked', task: job.task, lease, reason },
+      sendBack(job.task, { cause: 'interrupted', reason, detail: '' }),
+    ];
+  });
+}
+
+/** Starting the services for one run must not set an older one spending money again. */
+export function pauseUnattended(state: RunState, context: Context): Fact[] {
+  if (state.status !== 'running' || isAttended(state, context)) return [];
+  return pause(state, 'interrupted', 'the services stopped while it was running');
+}
+
+export function continueRun(state: RunState, context: Context): Fact[] {
+  const mayContinue = state.status === 'waiting' && !state.paused && isAttended(state, context);
+  return mayContinue && canProgress(state) ? [{ type: 'run_continued' }] : [];
+}
+
+export function waitForPerson(state: RunState): Fact[] {
+  return canProgress(state) || hasJob(state, 'land', 'land_move')
+    ? []
+    : [{ type: 'run_waiting', reason: whyWaiting(state) }];
+}
+
+export function finishRun(state: RunState, context: Context): Fact[] {
+  const done: Fact = { type: 'run_finished', status: 'done', reason: null };
+  if (state.request.mode === 'plan') return state.plan && state.jobs.size === 0 ? [done] : [];
+  if (!state.plan || state.unfinished > 0 || state.head === null || state.jobs.size > 0) return [];
+
+  const { landing, head } = state;
+  const hasTried = landing?.kind === 'refused' || (landing?.kind === 'landed' && landing.head === head);
+  if (!state.team.merge_rules.auto_land || hasTried || !state.base?.branch || head === state.base.commit) return [done];
+  if (state.status !== 'running') return [];
+  return [{ type: 'land_requested', lease: context.newLease(), by: 'auto_land', squash: false, head }];
+}
+
+export function isAttended(state: RunState, context: Context): boolean {
+  return state.supervisor === null || state.supervisor === context.supervisor;
+}
+
+/** Whether anything more can happen without a person, given a runner and time. */
+export function canProgress(state: RunState): boolean {
+  if (!state.base || state.pendingMove || state.contractsPending || state.mergeQueue.length > 0) return true;
+  if (hasJob(state, 'work', 'inquiry', 'merge') || (state.plan && state.unfinished === 0)) return true;
+  if (spentBudget(state)) return false;
+
+  const { orchestrator } = state.team;
+  if (dueInquiry(state) && (!orchestrator || willBeFree(state, orchestrator))) return true;
+  const inFlight = state.claims.map((id) => taskOf(state, id));
+  return state.ready.some((id) => {
+    const task = taskOf(state, id);
+    return willBeFree(state, agentFor(task.definition, state.team)) && !overlapping(task, inFlight);
+  });
+}
+
+function whyWaiting(state: RunState): string {
+  const wantsAgent = state.ready.length > 0 || dueInquiry(state) !== undefined;
+  const [hold] = state.holds.values();
+  return (
+    (wantsAgent ? (spentBudget(state) ?? hold?.reason) : null) ??
+    'every task that is left is blocked, or needs one that is'
+  );
+}

@@ -1,0 +1,69 @@
+import { agentFor, type Change, type Fact, type Setback, type SetbackCause } from '@crewbus/protocol';
+import { lastAttempt, recentAttempts, taskOf } from '../queries.ts';
+import type { RunState, TaskState } from '../state.ts';
+
+/** Causes that are the author's doing, and so use up one of its attempts. */
+const COUNTED: readonly SetbackCause[] = [
+  'checks',
+  'scope',
+  'timeout',
+  'empty',
+  'agent',
+  'secret',
+  'result',
+  'fault_found',
+];
+
+/**
+ * Causes that cost no attempt have bounds of their own. A conflict needs none, since each follows another task's
+ * landing. The others that aren't here wait for a person, a ruling or a time.
+ */
+const UNCOUNTED_BOUNDS: Partial<Record<SetbackCause, number>> = { crash: 5, setup: 2 };
+
+const MAX_REPLANS = 3;
+
+/** Sends a task back to its author, or blocks it. `change` is the work that failed, where the state lacks it yet. */
+export function afterSetback(state: RunState, id: string, setback: Setback, change?: Change | null): Fact[] {
+  const task = taskOf(state, id);
+  const ended = reasonToStop(state, task, setback, change === undefined ? lastAttempt(task).change : change);
+  if (ended === null) return [sendBack(id, setback)];
+  const mayReplan = COUNTED.includes(setback.cause) && !task.handedIn;
+  return [block(id, setback, ended, mayReplan ? whoResolves(state) : 'person')];
+}
+
+export function sendBack(task: string, setback: Setback): Fact {
+  return { type: 'task_sent_back', task, setback, counted: COUNTED.includes(setback.cause) };
+}
+
+export function block(task: string, setback: Setback, reason: string, waits_for: 'person' | 'orchestrator'): Fact {
+  return { type: 'task_blocked', task, setback, counted: COUNTED.includes(setback.cause), reason, waits_for };
+}
+
+export function whoResolves(state: RunState): 'person' | 'orchestrator' {
+  const pending = state.inquiries.filter(({ inquiry }) => inquiry.kind === 'replan').length;
+  const mayReplan = state.team.blocker_policy === 'replan' && state.replans + pending < MAX_REPLANS;
+  return mayReplan && state.team.orchestrator ? 'orchestrator' : 'person';
+}
+
+export function timesMet(task: TaskState, cause: SetbackCause): number {
+  return recentAttempts(task).filter((attempt) => attempt.setback?.cause === cause).length;
+}
+
+function reasonToStop(state: RunState, task: TaskState, setback: Setback, change: Change | null): string | null {
+  if (!COUNTED.includes(setback.cause)) {
+    const times = timesMet(task, setback.cause) + 1;
+    return times >= (UNCOUNTED_BOUNDS[setback.cause] ?? Infinity) ? `${setback.reason} (${times} times)` : null;
+  }
+  if (task.handedIn) return `the fix that was handed in failed: ${setback.reason}`;
+
+  const counted = recentAttempts(task).filter((attempt) => attempt.counted);
+  const allowed = agentFor(task.definition, state.team).max_retry_steps ?? state.team.max_retry_steps;
+  if (counted.length >= allowed) return setback.reason;
+
+  const previous = counted.at(-2);
+  const sameFailure = previous?.setback?.cause === setback.cause && previous.setback.reason === setback.reason;
+  const sameWork = change
+    ? previous?.change?.tree === change.tree
+    : !previous?.change && previous?.base === lastAttempt(task).base;
+  return sameFailure && sameWork ? `${setback.reason} (twice running, with no change in the work)` : null;
+}

@@ -1,0 +1,28 @@
+import type { Team, Usage } from '@crewbus/protocol';
+import { addDollars } from '../evolve/ledger.ts';
+import type { RunState } from '../state.ts';
+import { memberNamed, programOf } from './program-holds.ts';
+
+/** Works out the cost from the team's prices, where the agent reported tokens alone. */
+export function priced(team: Team, agentName: string, usage: Usage | null): Usage | null {
+  if (!usage?.tokens || usage.cost_usd !== null) return usage;
+  const agent = memberNamed(team, agentName);
+  const names = [usage.model, agent?.model, agentName, agent && programOf(agent)];
+  const name = names.find((candidate) => candidate && Object.hasOwn(team.prices, candidate));
+  const price = name ? team.prices[name] : undefined;
+  if (!price) return usage;
+  const { input, cached_input, output } = usage.tokens;
+  const millionths = input * price.input + cached_input * (price.cached_input ?? price.input) + output * price.output;
+  return { ...usage, cost_usd: addDollars(0, millionths / 1e6) };
+}
+
+/** Why no agent may start, if a budget is spent. */
+export function spentBudget({ team, spending }: RunState): string | null {
+  if (team.budget_usd !== undefined && spending.usd >= team.budget_usd) {
+    return `the budget is spent: $${spending.usd.toFixed(2)} of budget_usd ${team.budget_usd}`;
+  }
+  if (team.budget_tokens !== undefined && spending.tokens >= team.budget_tokens) {
+    return `the budget is spent: ${spending.tokens} tokens of budget_tokens ${team.budget_tokens}`;
+  }
+  return null;
+}

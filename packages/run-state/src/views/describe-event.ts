@@ -1,0 +1,87 @@
+import { type CheckRun, type EventOf, type EventType, type Inquiry, oneLine, type RunEvent } from '@crewbus/protocol';
+
+type Describers = { [Type in EventType]: (event: EventOf<Type>) => string };
+
+export function shortId(commit: string): string {
+  return commit.slice(0, 10);
+}
+
+export function counted(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+function passed(runs: CheckRun[]): string {
+  return `${counted(runs.filter(({ stage }) => stage === 'check').length, 'check')} passed`;
+}
+
+function topic(inquiry: Inquiry): string {
+  if (inquiry.kind === 'plan') return 'a plan';
+  return inquiry.kind === 'replan' ? `a new plan for ${inquiry.task}` : `a ruling on the request of ${inquiry.task}`;
+}
+
+const describers: Describers = {
+  run_requested: ({ run_id, goal, by }) => `run ${run_id} requested by ${by}${goal && `: ${goal}`}`,
+  run_waiting: ({ reason }) => `the run waits: ${reason}`,
+  run_continued: () => 'the run goes on',
+  run_paused: ({ reason }) => `the run stopped: ${reason}`,
+  run_resumed: ({ by, team }) => `resumed by ${by}${team ? ', with a new team' : ''}`,
+  run_finished: ({ status, reason }) => `the run ended, ${status}${reason ? `: ${reason}` : ''}`,
+
+  orchestrator_assigned: ({ agent, inquiry }) => `asking ${agent} for ${topic(inquiry)}`,
+  orchestrator_finished: ({ outcome }) =>
+    `the orchestrator ${outcome.kind === 'answered' ? 'answered' : `gave no answer (${outcome.kind})`}`,
+  answer_rejected: ({ faults }) => `the orchestrator's answer was sent back: ${faults.join('; ')}`,
+  inquiry_escalated: ({ task, reason }) => `${task}: needs a person: ${reason}`,
+  plan_accepted: ({ plan, by }) => `plan of ${counted(plan.tasks.length, 'task')} accepted from the ${by}`,
+  plan_revised: ({ task, tasks }) => `plan revised for ${task}: ${tasks.map(({ id }) => id).join(', ')}`,
+  task_added: ({ definition, origin, after }) =>
+    `${definition.id}: added ${origin === 'fix' ? 'to fix' : 'to follow up'} ${after}`,
+
+  task_assigned: ({ task, attempt, agent }) => `${task}: attempt ${attempt} assigned to ${agent}`,
+  task_started: ({ task }) => `${task}: started`,
+  attempt_finished: ({ task, outcome, change, checks }) => {
+    const work = change ? `${counted(change.paths.length, 'file')} changed` : 'no change';
+    return `${task}: attempt finished, ${work}${outcome.kind === 'passed' && change ? `, ${passed(checks)}` : ''}`;
+  },
+  lease_revoked: ({ task, reason }) => `${task ?? 'a job'}: stopped: ${reason}`,
+  work_salvaged: ({ task, change }) =>
+    `${task ?? 'a job'}: ${change ? 'its unfinished work was kept' : 'it left no changes'}`,
+  task_sent_back: ({ task, setback }) => `${task}: sent back: ${setback.reason}`,
+  task_blocked: ({ task, reason }) => `${task}: BLOCKED: ${reason}`,
+  task_approved: ({ task, attempt, commit }) =>
+    `${task}: attempt ${attempt} approved${commit ? ` (${shortId(commit)})` : ''}`,
+  task_done: ({ task, commit }) => `${task}: DONE${commit ? `, as ${shortId(commit)}` : ', with a report'}`,
+
+  question_answered: ({ task, by, text }) => `${task}: ${by} answered: ${text}`,
+  task_retried: ({ task, by, handed_in }) => `${task}: retried by ${by}${handed_in ? ', with a fix of their own' : ''}`,
+  task_skipped: ({ task, by }) => `${task}: skipped by ${by}`,
+  contract_ruled: ({ task, by, contract, accept, reason }) =>
+    `${task}: change to ${contract.path} ${accept ? 'accepted' : 'refused'} by ${by}${reason && `: ${reason}`}`,
+
+  program_held: ({ reason }) => reason,
+  program_released: ({ program }) => `${program} is tried again`,
+
+  base_requested: () => 'checking the base',
+  base_checked: ({ branch, commit, setback, checks }) =>
+    `base ${branch ?? 'HEAD'} at ${shortId(commit)}: ${setback?.reason ?? passed(checks)}`,
+  merge_requested: ({ tasks, onto }) => `verifying ${tasks.join(', ') || 'the contracts'} on ${shortId(onto)}`,
+  merge_verified: ({ parcel, checks }) => `verified ${shortId(parcel.commit)}: ${passed(checks)}`,
+  merge_failed: ({ tasks, setback }) => `${tasks.join(', ') || 'the contracts'} can't be merged: ${setback.reason}`,
+  move_requested: ({ to }) => `moving the branch to ${shortId(to)}`,
+  move_refused: ({ reason }) => `the branch was not moved: ${reason}`,
+  branch_moved: ({ from, to }) => `the branch ${from ? 'moved to' : 'starts at'} ${shortId(to)}`,
+
+  land_requested: ({ by, squash }) => `landing${squash ? ' as one commit' : ''}, for ${by}`,
+  land_verified: ({ move, checks }) =>
+    `verified ${shortId(move.to)} for ${move.branch}${checks.length > 0 ? `: ${passed(checks)}` : ''}`,
+  land_refused: ({ reason }) => `not landed: ${reason}`,
+  run_landed: ({ branch, commit }) => `landed on ${branch} as ${shortId(commit)}`,
+
+  lesson_learned: ({ task, lesson }) => `${task}: lesson ${lesson} recorded`,
+  lesson_dropped: ({ lesson, by }) => `lesson ${lesson} dropped by ${by}`,
+};
+
+/** One line for people, with no control characters, whatever an agent wrote. */
+export function describeEvent(event: RunEvent): string {
+  return oneLine((describers[event.type] as (event: RunEvent) => string)(event), 500);
+}

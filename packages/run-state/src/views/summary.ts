@@ -1,0 +1,94 @@
+import { agentFor } from '@crewbus/protocol';
+import { addDollars } from '../evolve/ledger.ts';
+import { taskOf, tasksOf, titleOf, unmetDependencies } from '../queries.ts';
+import { programOf, standIn } from '../rules/program-holds.ts';
+import { spentBudget } from '../rules/spending.ts';
+import { overlapping } from '../rules/start-tasks.ts';
+import type { RunState, RunStatus, TaskPhase, TaskState } from '../state.ts';
+
+export interface Cost {
+  /** Null when agents ran and none of them reported a cost. */
+  readonly cost_usd: number | null;
+  /** False when some agent's cost is unknown, so that `cost_usd` is a lower bound. */
+  readonly cost_complete: boolean;
+}
+
+export interface TaskSummary extends Cost {
+  readonly id: string;
+  readonly title: string;
+  readonly state: TaskPhase;
+  readonly agent: string;
+  readonly attempts: number;
+  readonly commit: string | null;
+  readonly reason: string | null;
+}
+
+export interface Summary extends Cost {
+  readonly run_id: string;
+  readonly goal: string;
+  readonly status: RunStatus;
+  readonly reason: string | null;
+  readonly branch: string;
+  readonly base: string | null;
+  readonly head: string | null;
+  readonly landed: { readonly branch: string; readonly commit: string } | null;
+  readonly tokens: number;
+  readonly tasks: TaskSummary[];
+}
+
+/** What `run`, `resume`, `status` and `replay` print. It depends on the state alone, so they can't disagree. */
+export function summaryOf(state: RunState): Summary {
+  const { usd, tokens, pricedJobs, unpricedJobs } = state.spending;
+  const { landing } = state;
+  return {
+    run_id: state.id,
+    goal: state.request.goal,
+    status: state.status,
+    reason: state.reason,
+    branch: state.request.branch,
+    base: state.base?.commit ?? null,
+    head: state.head ?? state.base?.commit ?? null,
+    landed: landing?.kind === 'landed' ? { branch: landing.branch, commit: landing.commit } : null,
+    ...cost(usd, pricedJobs, unpricedJobs),
+    tokens,
+    tasks: tasksOf(state).map((task) => taskSummary(state, task)),
+  };
+}
+
+export function taskSummary(state: RunState, task: TaskState): TaskSummary {
+  const { definition, attempts } = task;
+  const costs = attempts.flatMap(({ usage }) => (usage ? [usage.cost_usd] : []));
+  const known = costs.filter((usd) => usd !== null);
+  return {
+    id: definition.id,
+    title: titleOf(definition),
+    state: task.phase,
+    agent: attempts.at(-1)?.agent ?? agentFor(definition, state.team).name,
+    attempts: attempts.filter(({ counted }) => counted).length,
+    commit: task.commit,
+    reason: reasonOf(state, task),
+    ...cost(known.reduce(addDollars, 0), known.length, costs.length - known.length),
+  };
+}
+
+function cost(usd: number, priced: number, unpriced: number): Cost {
+  return { cost_usd: priced === 0 && unpriced > 0 ? null : usd, cost_complete: unpriced === 0 };
+}
+
+function reasonOf(state: RunState, task: TaskState): string | null {
+  if (task.blocked) return task.blocked.reason;
+  if (task.resolution === 'skipped') return 'skipped';
+  if (task.phase !== 'CREATED' && task.phase !== 'CHANGES_REQUIRED') return null;
+
+  const unmet = unmetDependencies(state, task);
+  if (unmet.length > 0)
+    return `waits for ${unmet.slice(0, 5).join(', ')}${unmet.length > 5 ? ` and ${unmet.length - 5} more` : ''}`;
+  const agent = agentFor(task.definition, state.team);
+  const hold = standIn(state, agent) ? undefined : state.holds.get(programOf(agent));
+  const rival = overlapping(
+    task,
+    state.claims.map((id) => taskOf(state, id)),
+  );
+  const rivalry = rival && `waits for ${rival.definition.id}, whose files overlap its own`;
+  return spentBudget(state) ?? hold?.reason ?? rivalry ?? task.attempts.at(-1)?.setback?.reason ?? null;
+}
