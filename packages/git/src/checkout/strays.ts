@@ -1,0 +1,44 @@
+import { readdirSync } from 'node:fs';
+import type { PathSet } from './path-set.ts';
+import { childOf, openFolder } from './work-folder.ts';
+
+export interface Stray {
+  path: string;
+  place: Buffer;
+}
+
+/** A bigger folder, such as node_modules, is named as a whole. */
+const ITEMISED_PATHS = 200;
+
+/**
+ * The outermost paths that are neither tracked nor kept. `git clean` would cost a process, and it overlooks pipes
+ * and any `.git` in a tracked folder.
+ */
+export function straysIn(root: string, tracked: PathSet, kept: PathSet): Stray[] {
+  const strays: Stray[] = [];
+  const visit = (folder: Buffer, prefix: string): void => {
+    for (const entry of readdirSync(folder, { encoding: 'buffer', withFileTypes: true })) {
+      const path = prefix + entry.name.toString();
+      if (kept.has(path) || (tracked.has(path) && !entry.isDirectory())) continue;
+      const place = childOf(folder, entry.name);
+      if ((tracked.hasFolder(path) || kept.hasFolder(path)) && openFolder(place)) visit(place, `${path}/`);
+      else strays.push({ path, place });
+    }
+  };
+  if (openFolder(root)) visit(Buffer.from(root), '');
+  return strays;
+}
+
+/** Names a small folder's content path by path, so that what is added to it later can be told apart. */
+export function itemise(stray: Stray): string[] {
+  const paths: string[] = [];
+  const ahead = [stray];
+  for (let next = ahead.pop(); next; next = ahead.pop()) {
+    const isFolder = openFolder(next.place);
+    paths.push(isFolder ? `${next.path}/` : next.path);
+    const names = isFolder ? readdirSync(next.place, 'buffer') : [];
+    if (paths.length + ahead.length + names.length > ITEMISED_PATHS) return [stray.path];
+    for (const name of names) ahead.push({ path: `${next.path}/${name}`, place: childOf(next.place, name) });
+  }
+  return paths;
+}

@@ -1,0 +1,80 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { shallowBoundaries } from '../private/borrowing.ts';
+import { CREWBUS_IDENTITY } from '../private/commits.ts';
+import { type Config, lfsConfig, startGitDirectory } from '../private/git-directory.ts';
+import { listTree, MODES, putInIndex, type TreeEntry } from '../private/trees.ts';
+import type { Layer } from './layer.ts';
+
+const BRANCH = 'work';
+
+/**
+ * Writes the `.git` that agents and checks see, and returns its HEAD. Crewbus's own git never opens it, and its
+ * `origin` is a folder inside it, so nothing that is done to it reaches anyone.
+ */
+export async function writeThrowaway(layer: Layer, isHidden: ((file: string) => boolean) | null): Promise<string> {
+  const gitDir = path.join(layer.root, '.git');
+  const origin = path.join(gitDir, 'origin');
+  const indexFile = path.join(gitDir, 'index');
+  const head = isHidden ? await commitWithout(layer, isHidden) : layer.commit;
+
+  writeGitDirectory(layer, gitDir, head, configOf(gitDir, origin));
+  writeGitDirectory(layer, origin, head, {
+    core: { bare: 'true', hooksPath: '/dev/null' },
+    receive: { autoGc: 'false', shallowUpdate: 'true' },
+  });
+  for (const folder of ['hooks', 'info']) mkdirSync(path.join(gitDir, folder));
+  writeFileSync(path.join(gitDir, 'packed-refs'), `${head} refs/remotes/origin/${BRANCH}\n`);
+  layer.copyIndexTo(indexFile);
+  if (isHidden) {
+    await putInIndex(layer.git().with({ variables: { GIT_INDEX_FILE: indexFile } }), removals(layer.entries, isHidden));
+  }
+  return head;
+}
+
+/** It overrides the settings in the user's global config that would make an agent's git wait or misread files. */
+function configOf(gitDir: string, origin: string): Config {
+  return {
+    core: {
+      bare: 'false',
+      logAllRefUpdates: 'true',
+      hooksPath: path.join(gitDir, 'hooks'),
+      autoCrlf: 'false',
+      fsmonitor: 'false',
+    },
+    user: CREWBUS_IDENTITY,
+    commit: { gpgSign: 'false' },
+    tag: { gpgSign: 'false' },
+    push: { gpgSign: 'false', default: 'current' },
+    gc: { auto: '0' },
+    maintenance: { auto: 'false' },
+    'remote "origin"': { url: origin, fetch: '+refs/heads/*:refs/remotes/origin/*' },
+    [`branch "${BRANCH}"`]: { remote: 'origin', merge: `refs/heads/${BRANCH}` },
+    ...lfsConfig(origin),
+  };
+}
+
+function writeGitDirectory({ repository }: Layer, gitDir: string, head: string, config: Config): void {
+  const { objectFormat, commonDir } = repository.source;
+  const alternates = [path.join(repository.gitDir, 'objects'), ...repository.alternates];
+  const shallow = shallowBoundaries(commonDir);
+  const files = {
+    ...startGitDirectory(gitDir, { objectFormat, branch: BRANCH, alternates, config }),
+    [`refs/heads/${BRANCH}`]: `${head}\n`,
+    ...(shallow && { shallow }),
+  };
+  for (const [name, content] of Object.entries(files)) writeFileSync(path.join(gitDir, name), content);
+}
+
+/** It has no parents, since the history holds the hidden files too. */
+async function commitWithout({ repository, commit }: Layer, isHidden: (file: string) => boolean): Promise<string> {
+  const hidden = removals(await listTree(repository.git(), commit), isHidden);
+  if (hidden.length === 0) return commit;
+  const tree = await repository.withEntries(commit, hidden);
+  const at = new Date().toISOString();
+  return repository.commit({ tree, parents: [], message: 'Start the task', author: CREWBUS_IDENTITY.name, at });
+}
+
+function removals(entries: TreeEntry[], isHidden: (file: string) => boolean): TreeEntry[] {
+  return entries.filter((entry) => isHidden(entry.path)).map((entry) => ({ ...entry, mode: MODES.absent }));
+}

@@ -1,0 +1,77 @@
+import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
+import path from 'node:path';
+
+const OWNER_RIGHTS = 0o700;
+
+/** A folder that others have written to. Nothing here follows a link, and lost permissions are put back on the way. */
+export class WorkFolder {
+  constructor(readonly root: string) {}
+
+  pathOf(file: string): string {
+    return path.join(this.root, file);
+  }
+
+  /** Nothing for a path that is missing, or that lies beyond a link. */
+  stat(file: string): Stats | undefined {
+    const isReachable = ['', ...parentsOf(file)].every((folder) => openFolder(this.pathOf(folder)));
+    return isReachable ? lstatSync(this.pathOf(file), { throwIfNoEntry: false }) : undefined;
+  }
+
+  remove(file: string): void {
+    if (this.stat(file)) removeAll(Buffer.from(this.pathOf(file)));
+  }
+
+  /** Also removes the folders that this leaves empty, whose names would tell of the file. */
+  erase(file: string): void {
+    if (!this.stat(file)) return;
+    this.remove(file);
+    for (const folder of parentsOf(file).reverse()) {
+      if (readdirSync(this.pathOf(folder)).length > 0) return;
+      rmdirSync(this.pathOf(folder));
+    }
+  }
+
+  /** Replaces whatever else stands in its place or in a parent's. */
+  makeFolder(folder: string): void {
+    for (const step of ['', ...parentsOf(folder), folder].map((name) => this.pathOf(name))) {
+      if (openFolder(step)) continue;
+      removeAll(Buffer.from(step));
+      mkdirSync(step, { recursive: true });
+    }
+  }
+
+  /** Returns a full path that is free, and safe to write to. */
+  makeRoomFor(file: string): string {
+    this.makeFolder(parentsOf(file).at(-1) ?? '');
+    this.remove(file);
+    return this.pathOf(file);
+  }
+}
+
+/** Outermost first: `a` and `a/b` for `a/b/c`. */
+export function parentsOf(file: string): string[] {
+  const parents: string[] = [];
+  for (let end = file.indexOf('/'); end !== -1; end = file.indexOf('/', end + 1)) parents.push(file.slice(0, end));
+  return parents;
+}
+
+/** Whether it is a real folder. If so, its owner may now list and change it. */
+export function openFolder(folder: string | Buffer): boolean {
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return false;
+  if ((stats.mode & OWNER_RIGHTS) !== OWNER_RIGHTS) chmodSync(folder, stats.mode | OWNER_RIGHTS);
+  return true;
+}
+
+/** Paths are bytes here, since a file's name needn't be UTF-8. */
+export function childOf(folder: Buffer, name: Buffer): Buffer {
+  return Buffer.concat([folder, Buffer.from('/'), name]);
+}
+
+/** Unlike `rm`, it gets into read-only folders, such as those of Go's module cache. */
+export function removeAll(file: Buffer): void {
+  if (openFolder(file)) {
+    for (const name of readdirSync(file, 'buffer')) removeAll(childOf(file, name));
+    rmdirSync(file);
+  } else if (lstatSync(file, { throwIfNoEntry: false })) unlinkSync(file);
+}

@@ -1,0 +1,10 @@
+export { Checkout, type Layout, readState } from './checkout/checkout.ts';
+export type { Edit } from './checkout/edits.ts';
+export type { WorkFolder } from './checkout/work-folder.ts';
+export { GitError, ParcelError, RepositoryError } from './errors.ts';
+export type { Merge, NewCommit } from './private/commits.ts';
+export { type FileContent, PrivateRepository } from './private/private-repository.ts';
+export { MODES, type TreeEntry } from './private/trees.ts';
+export { scopeSetback, type Violation } from './scope/violations.ts';
+export type { BranchMove } from './user/branches.ts';
+export { UserRepository } from './user/user-repository.ts';

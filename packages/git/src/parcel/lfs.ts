@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import type { Artifact } from '@crewbus/protocol';
+import type { Git } from '../git.ts';
+import type { Range } from './bundle.ts';
+
+/** The LFS specification keeps pointers below this size. */
+const POINTER_BYTES = 1024;
+
+/** LFS names a file by its SHA-256, just as an artifact is named. */
+function fileIn(store: string, sha256: string): string {
+  return path.join(store, 'objects', sha256.slice(0, 2), sha256.slice(2, 4), sha256);
+}
+
+/** The files in `store` that the range's new pointers name. */
+export async function packLfsFiles(
+  git: Git,
+  store: string,
+  { base, commit }: Range,
+  artifacts: ArtifactStore,
+): Promise<Artifact[]> {
+  if (!existsSync(path.join(store, 'objects'))) return [];
+  const filters = ['--filter=object:type=blob', `--filter=blob:limit=${POINTER_BYTES}`, '--filter-provided-objects'];
+  const { stdout } = await git.run(['rev-list', '--objects', '--no-object-names', ...filters, commit, `^${base}`]);
+  const smallBlobs = await git.line(['cat-file', '--batch'], { input: stdout.toString() });
+  const named = new Set(smallBlobs.match(/(?<=^oid sha256:)[0-9a-f]{64}$/gm));
+  const packed: Artifact[] = [];
+  for (const file of [...named].map((sha256) => fileIn(store, sha256))) {
+    if (existsSync(file)) packed.push(await artifacts.putFile(file));
+  }
+  return packed;
+}
+
+export async function storeLfsFiles(store: string, files: Artifact[], artifacts: ArtifactStore): Promise<void> {
+  for (const artifact of files) {
+    const file = fileIn(store, artifact.sha256);
+    if (existsSync(file)) continue;
+    await artifacts.verify(artifact);
+    await mkdir(path.dirname(file), { recursive: true });
+    const partial = `${file}.${randomUUID()}.partial`;
+    try {
+      await copyFile(artifacts.pathOf(artifact), partial);
+      await rename(partial, file);
+    } finally {
+      await rm(partial, { force: true });
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { writeFileWhole } from '@crewbus/artifacts';
+import type { UserRepository } from '../user/user-repository.ts';
+
+/** The alternates through which `gitDir` reads the user's objects and LFS files. */
+export function borrowFrom(source: UserRepository, gitDir: string): string[] {
+  const objects = path.join(source.commonDir, 'objects');
+  if (source.lfsStore === path.join(source.commonDir, 'lfs')) return [objects];
+  // LFS only looks beside an alternate, so a store that is elsewhere gets an empty one to stand beside.
+  const standIn = path.join(gitDir, 'borrowed');
+  mkdirSync(path.join(standIn, 'objects'), { recursive: true });
+  rmSync(path.join(standIn, 'lfs'), { force: true });
+  symlinkSync(source.lfsStore, path.join(standIn, 'lfs'));
+  return [objects, path.join(standIn, 'objects')];
+}
+
+/** The commits at which a shallow clone's history ends, a line each. Empty for a full clone. */
+export function shallowBoundaries(gitDir: string): string {
+  const file = path.join(gitDir, 'shallow');
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
+}
+
+/** The user may fetch at any time, which moves the boundaries. */
+export function copyShallowBoundaries(source: UserRepository, gitDir: string): void {
+  const boundaries = shallowBoundaries(source.commonDir);
+  if (boundaries === shallowBoundaries(gitDir)) return;
+  if (boundaries) writeFileWhole(path.join(gitDir, 'shallow'), boundaries);
+  else rmSync(path.join(gitDir, 'shallow'), { force: true });
+}

@@ -1,0 +1,151 @@
+import path from 'node:path';
+import { type ArtifactStore, writeFileWhole } from '@crewbus/artifacts';
+import type { Parcel, Scope } from '@crewbus/protocol';
+import { ParcelError } from '../errors.ts';
+import { Git, objectId } from '../git.ts';
+import { packBundle, type Range, unpackBundle } from '../parcel/bundle.ts';
+import { packLfsFiles, storeLfsFiles } from '../parcel/lfs.ts';
+import { findViolations, type Violation } from '../scope/violations.ts';
+import type { UserRepository } from '../user/user-repository.ts';
+import { borrowFrom, copyShallowBoundaries } from './borrowing.ts';
+import { type CommitLinks, type Merge, mergeCommits, type NewCommit, readCommit, writeCommit } from './commits.ts';
+import { lfsConfig, startGitDirectory } from './git-directory.ts';
+import { RecentAnswers } from './recent-answers.ts';
+import { type Difference, diffTrees, listTree, MODES, putInIndex, type TreeEntry, withScratchIndex } from './trees.ts';
+
+export interface FileContent {
+  path: string;
+  content: string;
+}
+
+/** A git directory that Crewbus owns. It reads the user's objects, and none of the user's config. It has no refs. */
+export class PrivateRepository {
+  private readonly isolated: Git;
+  private readonly commits = new RecentAnswers<CommitLinks>(256);
+  private readonly diffs = new RecentAnswers<Difference[]>(4);
+
+  private constructor(
+    readonly gitDir: string,
+    readonly source: UserRepository,
+    /** The folders of objects that it borrows. */
+    readonly alternates: string[],
+  ) {
+    const variables = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
+    this.isolated = new Git(gitDir, { ...variables, GIT_DIR: gitDir });
+  }
+
+  /** Creates it if need be. */
+  static async open(folder: string, source: UserRepository): Promise<PrivateRepository> {
+    const gitDir = path.resolve(folder);
+    const alternates = borrowFrom(source, gitDir);
+    const core = { bare: 'true', excludesFile: '/dev/null', attributesFile: '/dev/null', safeCrlf: 'false' };
+    const config = { core, ...lfsConfig(gitDir) };
+    const files = startGitDirectory(gitDir, { objectFormat: source.objectFormat, branch: 'none', alternates, config });
+    for (const [name, content] of Object.entries(files)) writeFileWhole(path.join(gitDir, name), content);
+    return new PrivateRepository(gitDir, source, alternates);
+  }
+
+  /** For this package's own use. */
+  git(): Git {
+    copyShallowBoundaries(this.source, this.gitDir);
+    return this.isolated;
+  }
+
+  async receive(parcel: Parcel, artifacts: ArtifactStore): Promise<void> {
+    await storeLfsFiles(path.join(this.gitDir, 'lfs'), parcel.lfs, artifacts);
+    await unpackBundle(this.git(), parcel, artifacts);
+    const tree = await this.treeOf(parcel.commit);
+    if (tree !== parcel.tree) throw new ParcelError(parcel.commit, `names tree ${parcel.tree}, but holds ${tree}`);
+  }
+
+  async pack({ base, commit }: Range, artifacts: ArtifactStore): Promise<Parcel> {
+    const range = { base: objectId(base), commit: objectId(commit) };
+    const [tree, bundle, lfs] = await Promise.all([
+      this.treeOf(commit),
+      packBundle(this.git(), range, artifacts),
+      packLfsFiles(this.git(), path.join(this.gitDir, 'lfs'), range, artifacts),
+    ]);
+    return { ...range, tree, bundle, lfs };
+  }
+
+  async parentsOf(commit: string): Promise<string[]> {
+    return [...(await this.linksOf(commit)).parents];
+  }
+
+  async treeOf(commit: string): Promise<string> {
+    return (await this.linksOf(commit)).tree;
+  }
+
+  /** A commit is its own ancestor. */
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    const args = ['merge-base', '--is-ancestor', objectId(ancestor), objectId(descendant)];
+    return (await this.git().run(args, { answers: [1] })).code === 0;
+  }
+
+  async merge(ours: string, theirs: string): Promise<Merge> {
+    if (this.commits.peek(theirs)?.parents.includes(ours)) return { kind: 'clean', tree: await this.treeOf(theirs) };
+    return mergeCommits(this.git(), ours, theirs);
+  }
+
+  async commit(commit: NewCommit): Promise<string> {
+    const id = await writeCommit(this.git(), commit);
+    this.commits.remember(id, { tree: commit.tree, parents: [...new Set(commit.parents)] });
+    return id;
+  }
+
+  /** The tree of `commitOrTree` with these files written into it. */
+  async withFiles(commitOrTree: string, files: FileContent[]): Promise<string> {
+    const entries: TreeEntry[] = [];
+    for (const file of files) {
+      const id = await this.git().line(['hash-object', '-w', '--stdin'], { input: file.content });
+      entries.push({ path: file.path, mode: MODES.file, id });
+    }
+    return this.withEntries(commitOrTree, entries);
+  }
+
+  withEntries(commitOrTree: string, entries: TreeEntry[]): Promise<string> {
+    return withScratchIndex(this.git(), this.gitDir, async (git) => {
+      await git.run(['read-tree', objectId(commitOrTree)]);
+      await putInIndex(git, entries);
+      return git.line(['write-tree']);
+    });
+  }
+
+  /** Null unless the path is a file or a link, whose text is its target. */
+  async readFile(commitOrTree: string, file: string): Promise<string | null> {
+    const name = path.posix.normalize(file);
+    if (name.startsWith('../') || name.includes('\0')) return null;
+    const input = `${objectId(commitOrTree)}:${name}\0`;
+    const { stdout } = await this.git().run(['cat-file', '--batch=%(objecttype)', '-z'], { input });
+    const answer = stdout.toString();
+    return answer.startsWith('blob\n') ? answer.slice('blob\n'.length, -1) : null;
+  }
+
+  /** Whether any file, or any file's path, holds this text. */
+  async holdsText(commit: string, text: string): Promise<boolean> {
+    const longestLine = text.split(/\r?\n/).reduce((one, other) => (other.length > one.length ? other : one));
+    const args = ['grep', '-l', '-z', '--fixed-strings', '-f', '-', objectId(commit)];
+    for (const match of await this.git().fields(args, { input: longestLine, answers: [1] })) {
+      if ((await this.readFile(commit, match.slice(commit.length + 1)))?.includes(text)) return true;
+    }
+    return (await listTree(this.git(), commit)).some((entry) => entry.path.includes(text));
+  }
+
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    return (await this.differences(from, to)).map((difference) => difference.path);
+  }
+
+  differences(from: string, to: string): Promise<Difference[]> {
+    const question = [from, to].map((id) => this.commits.peek(id)?.tree ?? id).join(' ');
+    return this.diffs.get(question, () => diffTrees(this.git(), from, to));
+  }
+
+  /** What the change from one commit or tree to another does that its scope forbids. */
+  async violations(from: string, to: string, scope: Scope): Promise<Violation[]> {
+    return findViolations(this.git(), { from, to, differences: await this.differences(from, to) }, scope);
+  }
+
+  private linksOf(commit: string): Promise<CommitLinks> {
+    return this.commits.get(commit, () => readCommit(this.git(), commit));
+  }
+}

@@ -1,0 +1,21 @@
+/** Git objects never change, so an answer about one saves a process the next time. The oldest are forgotten. */
+export class RecentAnswers<Answer> {
+  private readonly answers = new Map<string, Answer>();
+
+  constructor(private readonly limit: number) {}
+
+  peek(question: string): Answer | undefined {
+    return this.answers.get(question);
+  }
+
+  async get(question: string, ask: () => Promise<Answer>): Promise<Answer> {
+    return this.answers.get(question) ?? this.remember(question, await ask());
+  }
+
+  remember(question: string, answer: Answer): Answer {
+    this.answers.set(question, answer);
+    const [oldest] = this.answers.keys();
+    if (this.answers.size > this.limit && oldest !== undefined) this.answers.delete(oldest);
+    return answer;
+  }
+}

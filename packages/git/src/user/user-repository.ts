@@ -1,0 +1,76 @@
+import path from 'node:path';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import type { Parcel } from '@crewbus/protocol';
+import { Git, isObjectId } from '../git.ts';
+import { unpackBundle } from '../parcel/bundle.ts';
+import { storeLfsFiles } from '../parcel/lfs.ts';
+import { type BranchMove, tipOf } from './branches.ts';
+import { type FastForward, fastForward } from './fast-forward.ts';
+import { type Location, locate, type ObjectFormat } from './locate.ts';
+import { moveRunBranch, type RunBranchMove } from './move-run-branch.ts';
+
+/** The user's own repository. It gains objects and `crewbus/*` branches; only `fastForward` changes anything else. */
+export class UserRepository {
+  readonly root: string;
+  readonly commonDir: string;
+  readonly objectFormat: ObjectFormat;
+  readonly lfsStore: string;
+  private readonly git: Git;
+
+  private constructor(location: Location) {
+    this.root = location.root;
+    this.commonDir = location.commonDir;
+    this.objectFormat = location.objectFormat;
+    this.lfsStore = location.lfsStore;
+    // After a power cut, a branch must not point at objects that never reached the disk.
+    this.git = new Git(location.root, {}, { 'core.fsync': 'committed' });
+  }
+
+  static async open(folder: string): Promise<UserRepository> {
+    return new UserRepository(await locate(path.resolve(folder)));
+  }
+
+  /** Null on a detached HEAD. */
+  async currentBranch(): Promise<string | null> {
+    const ref = await this.git.line(['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] });
+    return ref.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : null;
+  }
+
+  /** The commit that a revision names. */
+  async resolve(revision: string): Promise<string | null> {
+    if (revision.includes('\0')) return null;
+    const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`];
+    const { code, stdout } = await this.git.run(args, { answers: [1, 128] });
+    const id = stdout.toString().trim();
+    return code === 0 && isObjectId(id) ? id : null;
+  }
+
+  branchTip(branch: string): Promise<string | null> {
+    return tipOf(this.git, branch);
+  }
+
+  /** Untracked files count, and ignored ones don't. */
+  async hasUncommittedWork(): Promise<boolean> {
+    return (await this.git.line(['status', '--porcelain', '-z', '--untracked-files=normal'])) !== '';
+  }
+
+  /** `Name <email>`, or whichever of the two is configured. */
+  async identity(): Promise<string | null> {
+    const setting = (key: string): Promise<string> => this.git.line(['config', '--get', key], { answers: [1] });
+    const [name, email] = await Promise.all([setting('user.name'), setting('user.email')]);
+    return name && email ? `${name} <${email}>` : name || email || null;
+  }
+
+  async receive(parcel: Parcel, artifacts: ArtifactStore): Promise<void> {
+    await storeLfsFiles(this.lfsStore, parcel.lfs, artifacts);
+    await unpackBundle(this.git, parcel, artifacts);
+  }
+
+  moveRunBranch(move: RunBranchMove): Promise<BranchMove> {
+    return moveRunBranch(this.git, this.commonDir, move);
+  }
+
+  fastForward(move: FastForward): Promise<BranchMove> {
+    return fastForward(this.git, this.commonDir, move);
+  }
+}

@@ -1,0 +1,38 @@
+import type { ArtifactStore } from '@crewbus/artifacts';
+import type { PrivateRepository } from '@crewbus/git';
+import type { Change, Scope } from '@crewbus/protocol';
+
+export interface EarlierWork {
+  change: Change;
+  scope: Scope;
+}
+
+export interface CarriedWork {
+  tree: string;
+  conflicts: string[];
+  dropped: string[];
+}
+
+/** Fixed, so that the conflict markers are the same each time. */
+const TRIMMED_AT = '2000-01-01T00:00:00Z';
+
+/** Merges an earlier attempt onto `commit`, without the paths that were out of its scope. */
+export async function carryOver(
+  repository: PrivateRepository,
+  artifacts: ArtifactStore,
+  commit: string,
+  { change, scope }: EarlierWork,
+): Promise<CarriedWork> {
+  await repository.receive(change, artifacts);
+  const dropped = (await repository.violations(change.base, change.commit, scope)).map(({ path }) => path);
+  const work = dropped.length > 0 ? await without(repository, change, new Set(dropped)) : change.commit;
+  const merge = await repository.merge(commit, work);
+  return { tree: merge.tree, conflicts: merge.kind === 'conflict' ? merge.paths : [], dropped };
+}
+
+async function without(repository: PrivateRepository, change: Change, dropped: Set<string>): Promise<string> {
+  const differences = await repository.differences(change.base, change.commit);
+  const originals = differences.filter(({ path }) => dropped.has(path)).map(({ before }) => before);
+  const tree = await repository.withEntries(change.commit, originals);
+  return repository.commit({ tree, parents: [change.base], message: 'Earlier work', author: '', at: TRIMMED_AT });
+}

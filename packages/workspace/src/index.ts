@@ -1,0 +1,3 @@
+export type { Collected } from './collect-change.ts';
+export type { Verdict } from './run-commands.ts';
+export { type CheckedOut, type CheckOutRequest, Workspace } from './workspace.ts';
