@@ -47,7 +47,7 @@ export async function loadTeam(request: TeamRequest): Promise<LoadedTeam> {
 async function detectedTeam(repo: string, files: TeamFiles): Promise<Place> {
   const { setup, build, test } = await detectProject(repo);
   const value = { setup, merge_rules: { auto_verify: [...build, ...test] } };
-  return new Place({ value, locate: (): string => repo }, files.findings);
+  return new Place({ value, locate: (): string => repo }, files.findings, value);
 }
 
 function choicesMade(team: Team, repo: string): string[] {

@@ -9,7 +9,7 @@ export class Place {
   constructor(
     private readonly source: Source,
     readonly findings: Findings,
-    readonly value: unknown = source.value,
+    readonly value: unknown,
     private readonly path: Fault['path'] = [],
   ) {}
 

@@ -1,4 +1,5 @@
 import { type Agent, type CliName, didYouMean, findCycles, pipelinePlan, quoted, type Team } from '@crewbus/protocol';
+import { MAX_LINES } from '../config-error.ts';
 import { namesProgram } from './program.ts';
 import type { WrittenAgent } from './read-agents.ts';
 
@@ -8,7 +9,9 @@ export const INSTALL_AN_AGENT =
 /** Every `fallback` and `depends_on` must name another of `known`. */
 export function checkReferences(agents: WrittenAgent[], known: WrittenAgent[]): void {
   const names = new Set(known.map(({ agent }) => agent.name));
-  for (const { agent, at } of agents) {
+  for (const { agent, at, place } of agents) {
+    // The search for a likely name is too slow to make for faults that won't be shown.
+    if (place.findings.faults.length > MAX_LINES) return;
     if (agent.fallback === agent.name) at('fallback').fault("an agent can't be its own fallback; name another");
     for (const key of ['fallback', 'depends_on'] as const) {
       for (const name of [agent[key] ?? []].flat().filter((candidate) => !names.has(candidate))) {

@@ -22,7 +22,7 @@ export class TeamFiles {
     const name = insideOf(this.repo, file) ?? file;
     const source = parse(await readText(file, name), name);
     this.opened.add(file);
-    return new Place(source, this.findings);
+    return new Place(source, this.findings, source.value);
   }
 
   /** The file that a value names, beside the team file or else from the repository's root. */
