@@ -1,3 +1,4 @@
+export { cliVersion, installHint, loginHint, meteredKeyWarning } from './environment/cli-advice.ts';
 export { installedClis } from './environment/installed-clis.ts';
 export { type JobEnvironment, jobEnvironment } from './environment/job-environment.ts';
 export { withPort } from './environment/with-port.ts';

@@ -1,4 +1,5 @@
-import type { Tokens } from '@crewbus/protocol';
+import type { Rights, Tokens } from '@crewbus/protocol';
+import type { OutputStream } from '../process/supervise-process.ts';
 import type { AgentJob } from '../run/agent-job.ts';
 
 /** What went wrong, with the HTTP status and the wait where the CLI gives them. */
@@ -31,6 +32,10 @@ export type Sign =
 export interface Invocation {
   args: string[];
   env?: Record<string, string>;
+  /** In place of the job's. */
+  cwd?: string;
+  /** In place of the job's prompt. */
+  stdin?: string;
 }
 
 /** All that Crewbus knows about one agent CLI. */
@@ -39,7 +44,7 @@ export interface Adapter {
   loginHint: string;
   /** The variables that it reads. A name may end in `*`. */
   variables(env: NodeJS.ProcessEnv): string[];
-  /** API keys that it prefers to a subscription login. */
+  /** API keys that it may prefer to a subscription login. */
   meteredKeys: string[];
   /** The totals that count from the start of the conversation, not of the run. */
   cumulative: ('cost' | 'tokens')[];
@@ -47,11 +52,21 @@ export interface Adapter {
   invoke(job: AgentJob): Invocation;
   /** Reads a line of JSON on standard output. */
   readEvent?(event: unknown): Sign[];
-  /** Reads any other line, on either stream. */
-  readText?(line: string): Sign[];
+  /** Reads any other line. One that gives null goes into the transcript as it is. */
+  readText?(line: string, stream: OutputStream): Sign[] | null;
 }
 
 /** A flag with its value, or nothing without one. Joined, so that the value can't pass for a flag. */
 export function option(flag: string, value: string | undefined): string[] {
   return value === undefined ? [] : [`${flag}=${value}`];
+}
+
+/** The names that go with each of the rights that an agent has. */
+export function granted(rights: Rights, names: Record<keyof Rights, string[]>): string[] {
+  return (['read', 'write', 'run'] as const).flatMap((right) => (rights[right] ? names[right] : []));
+}
+
+/** An agent with fewer rights must not run the worktree's hooks, plugins or MCP servers, which could do anything. */
+export function hasAllRights({ read, write, run }: Rights): boolean {
+  return read && write && run;
 }

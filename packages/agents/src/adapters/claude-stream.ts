@@ -1,10 +1,7 @@
 import type { Tokens } from '@crewbus/protocol';
 import { z } from 'zod';
 import type { Sign } from './adapter.ts';
-
-const count = z.number().nonnegative().catch(0);
-const text = z.string().optional().catch(undefined);
-const number = z.number().nonnegative().optional().catch(undefined);
+import { amount, count, text } from './fields.ts';
 
 const usageSchema = z.object({
   input_tokens: count,
@@ -31,14 +28,14 @@ const eventSchema = z.object({
     .optional()
     .catch(undefined),
   error: z.union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)]).catch(''),
-  error_status: number,
-  retry_delay_ms: number,
-  rate_limit_info: z.object({ status: text, resetsAt: number }).optional(),
+  error_status: amount,
+  retry_delay_ms: amount,
+  rate_limit_info: z.object({ status: text, resetsAt: amount }).optional(),
   is_error: z.boolean().optional(),
-  api_error_status: number,
+  api_error_status: amount,
   errors: z.array(z.string()).catch([]),
   result: text,
-  total_cost_usd: number,
+  total_cost_usd: amount,
   usage: usageSchema.optional().catch(undefined),
 });
 type ClaudeEvent = z.infer<typeof eventSchema>;

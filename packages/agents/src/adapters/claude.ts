@@ -1,7 +1,9 @@
 import type { Rights } from '@crewbus/protocol';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, type Invocation, option } from './adapter.ts';
+import { type Adapter, granted, hasAllRights, type Invocation, option } from './adapter.ts';
 import { readClaudeEvent } from './claude-stream.ts';
+
+const TOOLS = { read: ['Read', 'Grep', 'Glob'], write: ['Edit', 'Write', 'NotebookEdit'], run: ['Bash'] };
 
 export const claude: Adapter = {
   installHint: 'npm install -g @anthropic-ai/claude-code',
@@ -31,15 +33,10 @@ export const claude: Adapter = {
   readEvent: readClaudeEvent,
 };
 
-function permissions({ read, write, run }: Rights): string[] {
-  // Bypassing permissions is refused to root, and would override the user's own deny rules.
-  if (read && write && run) return ['--permission-mode=acceptEdits', '--allowedTools=Bash'];
-  const tools = [read && 'Read,Grep,Glob', write && 'Edit,Write,NotebookEdit', run && 'Bash'].filter(Boolean);
-  return [
-    `--permission-mode=${write ? 'acceptEdits' : 'dontAsk'}`,
-    `--tools=${tools.join(',')}`,
-    ...(run ? ['--allowedTools=Bash'] : []),
-    // The worktree's hooks and MCP servers are commands, and would run whatever the tools are.
-    ...['--setting-sources=user', '--strict-mcp-config'],
-  ];
+function permissions(rights: Rights): string[] {
+  const mode = `--permission-mode=${rights.write ? 'acceptEdits' : 'dontAsk'}`;
+  // Not bypassPermissions, which Claude Code refuses to root.
+  const shell = rights.run ? ['--allowedTools=Bash'] : [];
+  if (hasAllRights(rights)) return [mode, ...shell];
+  return [mode, ...shell, `--tools=${granted(rights, TOOLS)}`, '--setting-sources=user', '--strict-mcp-config'];
 }

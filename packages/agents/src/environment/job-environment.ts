@@ -48,7 +48,7 @@ export interface JobEnvironment {
 
 /** The variables that an agent, a setup command or a check may see. */
 export function jobEnvironment({ names, program, from = process.env }: EnvironmentRequest): JobEnvironment {
-  const own = program?.kind === 'cli' ? (ADAPTERS[program.cli]?.variables(from) ?? []) : [];
+  const own = program?.kind === 'cli' ? ADAPTERS[program.cli].variables(from) : [];
   const wanted = [...PROXIES, ...own, ...names];
   const env: Record<string, string> = {};
   const passed: Record<string, string> = {};

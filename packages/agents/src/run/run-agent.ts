@@ -28,7 +28,8 @@ async function runProgram(job: AgentJob): Promise<ProgramRun> {
     case 'cli':
       return await runCli(program.cli, job);
     case 'acp':
-      throw new Error('ACP agents are not supported yet');
+      // Only the teams that use the SDK pay for loading it.
+      return await (await import('./run-acp.ts')).runAcp(program.argv, job);
   }
 }
 

@@ -1,18 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { CliName } from '@crewbus/protocol';
-import type { Adapter } from '../adapters/adapter.ts';
 import { ADAPTERS } from '../adapters/index.ts';
 import { LineSplitter } from '../output/line-splitter.ts';
 import { TextTail } from '../output/text-tail.ts';
 import { type OutputStream, superviseProcess } from '../process/supervise-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
-import { Session } from './session.ts';
-
-const LAST_WORDS_LENGTH = 400;
+import { LAST_WORDS_LENGTH, Session } from './session.ts';
 
 /** Runs an agent CLI through its adapter. */
 export async function runCli(cli: CliName, job: AgentJob): Promise<ProgramRun> {
-  const adapter = ADAPTERS[cli] as Adapter;
+  const adapter = ADAPTERS[cli];
   const giveUp = new AbortController();
   const session = new Session(job, adapter, () => giveUp.abort());
   const lastWords = new TextTail(LAST_WORDS_LENGTH);
@@ -24,9 +21,10 @@ export async function runCli(cli: CliName, job: AgentJob): Promise<ProgramRun> {
       return;
     }
     const text = stripVTControlCharacters(line);
-    const signs = adapter.readText?.(text) ?? [];
-    for (const sign of signs) session.note(sign);
-    if (signs.length === 0) job.transcript.write(stream, text);
+    const signs = adapter.readText?.(text, stream);
+    for (const sign of signs ?? []) session.note(sign);
+    if (signs) return;
+    job.transcript.write(stream, text);
     if (!/^\s+at /.test(text)) lastWords.push(job.secrets.mask(text));
   }
 
@@ -34,12 +32,12 @@ export async function runCli(cli: CliName, job: AgentJob): Promise<ProgramRun> {
     stdout: new LineSplitter((line) => readLine('stdout', line)),
     stderr: new LineSplitter((line) => readLine('stderr', line)),
   };
-  const { args, env } = adapter.invoke(job);
+  const { args, env, cwd = job.cwd, stdin = job.prompt } = adapter.invoke(job);
   const end = await superviseProcess({
     argv: [cli, ...args],
-    cwd: job.cwd,
+    cwd,
     env: { ...job.env, ...env },
-    stdin: job.prompt,
+    stdin,
     timeoutMs: job.timeoutMs,
     signal: AbortSignal.any([job.signal, giveUp.signal]),
     onOutput: (stream, text): void => lines[stream].push(text),

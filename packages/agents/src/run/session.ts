@@ -9,11 +9,12 @@ import { endOfProcess } from './end-of-process.ts';
 import { UsageMeter } from './usage-meter.ts';
 
 /** One refusal proves little: a CLI renews its token after a 401, and a 429 may pass in a second. */
-const MAX_REFUSALS = 2;
+const MAX_REFUSALS = 3;
 /** A longer wait is better spent with the slot free. */
 const MAX_WAIT_SECONDS = 10;
+export const LAST_WORDS_LENGTH = 400;
 
-type Traits = Pick<Adapter, 'cumulative' | 'loginHint'>;
+type State = { kind: 'running' } | { kind: 'finished'; text: string } | { kind: 'failed' | 'given_up'; fault: Fault };
 
 /** Follows the signs of one run of an agent, writes them to its transcript, and says how it ended. */
 export class Session {
@@ -21,43 +22,41 @@ export class Session {
   readonly #loginHint: string;
   readonly #meter: UsageMeter;
   readonly #stop: () => void;
+  #state: State = { kind: 'running' };
   #conversationId: string | undefined;
-  #answer = new TextTail(LIMITS.fileBytes);
+  #message = new TextTail(LIMITS.fileBytes);
   #isMidMessage = false;
   #hasWorked = false;
-  #refusals = 0;
+  /** The 401s and 429s since the model last answered. */
+  #refusals: Fault[] = [];
   #resetsInSeconds: number | null = null;
-  #state: { kind: 'running' | 'finished' } | { kind: 'failed' | 'given_up'; fault: Fault } = { kind: 'running' };
 
   /** `stop` is called when the agent would only go on retrying. */
-  constructor(job: AgentJob, traits: Traits, stop: () => void) {
+  constructor(job: AgentJob, adapter: Pick<Adapter, 'cumulative' | 'loginHint'>, stop: () => void) {
     this.#job = job;
-    this.#loginHint = traits.loginHint;
-    this.#meter = new UsageMeter(traits.cumulative, job.agent.model, job.conversation);
+    this.#loginHint = adapter.loginHint;
+    this.#meter = new UsageMeter(adapter.cumulative, job.agent.model, job.conversation);
     this.#stop = stop;
   }
 
   note(sign: Sign): void {
     this.#meter.note(sign);
-    const description = describeSign(sign);
-    if (description !== '') {
-      const endsMessage = this.#isMidMessage && sign.kind !== 'fragment';
-      this.#job.transcript.write('stdout', endsMessage ? `\n${description}` : description);
-    }
     if (this.#state.kind !== 'given_up') this.#follow(sign);
-    if (description !== '') this.#isMidMessage = sign.kind === 'fragment';
+    const description = describeSign(sign);
+    if (description === '') return;
+    const endsMessage = this.#isMidMessage && sign.kind !== 'fragment';
+    this.#isMidMessage = sign.kind === 'fragment';
+    this.#job.transcript.write('stdout', endsMessage ? `\n${description}` : description);
   }
 
   /** `lastWords` is the end of what the program printed outside its stream. */
   conclude(end: ProcessEnd, lastWords: string): ProgramRun {
-    const id = this.#hasWorked ? (this.#conversationId ?? this.#job.conversation?.id) : this.#job.conversation?.id;
+    if (this.#isMidMessage) this.#job.transcript.write('stdout', '\n');
     const outcome = this.#outcome(end, lastWords);
+    const id = (this.#hasWorked ? this.#conversationId : undefined) ?? this.#job.conversation?.id;
     const isResumable = id !== undefined && outcome.kind !== 'not_resumable';
-    return {
-      usage: this.#meter.ofRun(),
-      conversation: isResumable ? { id, totals: this.#meter.ofConversation() } : null,
-      end: outcome,
-    };
+    const conversation = isResumable ? { id, totals: this.#meter.ofConversation() } : null;
+    return { usage: this.#meter.ofRun(), conversation, end: outcome };
   }
 
   #follow(sign: Sign): void {
@@ -68,63 +67,62 @@ export class Session {
       case 'message':
       case 'fragment':
       case 'tool_call':
-        if (sign.kind !== 'fragment' || !this.#isMidMessage) this.#answer = new TextTail(LIMITS.fileBytes);
-        if (sign.kind !== 'tool_call') this.#answer.push(sign.text);
+        if (sign.kind !== 'fragment' || !this.#isMidMessage) this.#message = new TextTail(LIMITS.fileBytes);
+        if (sign.kind !== 'tool_call') this.#message.push(sign.text);
         this.#hasWorked = true;
-        this.#refusals = 0;
+        this.#refusals = [];
         break;
       case 'limit':
         this.#resetsInSeconds = sign.resetsInSeconds;
         break;
       case 'retrying':
-        this.#followRetry(sign);
+        if (classifyFault(sign) !== 'other') this.#followRefusal(sign);
         break;
       case 'failed':
-        this.#state = { kind: 'failed', fault: sign };
+        // Some CLIs give the status only with the failed request, and not with their last word.
+        this.#state = { kind: 'failed', fault: { ...sign, status: sign.status ?? this.#refusals.at(-1)?.status } };
         break;
       case 'finished':
-        this.#state = { kind: 'finished' };
-        if (!sign.text) break;
-        this.#answer = new TextTail(LIMITS.fileBytes);
-        this.#answer.push(sign.text);
+        this.#state = { kind: 'finished', text: sign.text?.slice(-LIMITS.fileBytes) || this.#message.last() };
     }
   }
 
-  #followRetry(fault: Fault): void {
-    if (classifyFault(fault) === 'other') return;
-    if (++this.#refusals < MAX_REFUSALS && (statedWaitSeconds(fault) ?? 0) <= MAX_WAIT_SECONDS) return;
+  #followRefusal(fault: Fault): void {
+    this.#refusals.push(fault);
+    const isLongWait = (statedWaitSeconds(fault) ?? 0) > MAX_WAIT_SECONDS;
+    if (this.#refusals.length < MAX_REFUSALS && !isLongWait) return;
     this.#state = { kind: 'given_up', fault };
     this.#stop();
   }
 
   #outcome(end: ProcessEnd, lastWords: string): ProgramRun['end'] {
     const state = this.#state;
-    const text = this.#answer.last();
-    const plain = endOfProcess(end, this.#job.agent.name, text);
-    if (state.kind === 'given_up' && !this.#job.signal.aborted) return this.#failure(state.fault, 'gave up');
-    if (plain.kind !== 'finished' && plain.kind !== 'failed') return plain;
-    if (state.kind === 'failed') return this.#failure(state.fault, `agent "${this.#job.agent.name}" failed`);
+    const { name } = this.#job.agent;
+    const plain = endOfProcess(end, name, state.kind === 'finished' ? state.text : '');
+    const wasStoppedHere = state.kind === 'given_up' && !this.#job.signal.aborted;
+    if (plain.kind !== 'finished' && plain.kind !== 'failed' && !wasStoppedHere) return plain;
     if (state.kind === 'finished') return plain;
-    const summary = plain.kind === 'failed' ? plain.reason : `agent "${this.#job.agent.name}" ended without an answer`;
-    return this.#failure({ message: lastWords }, summary);
+    if (state.kind !== 'running') return this.#failure(state.fault, `agent "${name}" failed`);
+    const summary = plain.kind === 'failed' ? plain.reason : `agent "${name}" ended without an answer`;
+    return this.#failure(this.#refusals.at(-1) ?? { message: lastWords }, summary);
   }
 
   #failure(fault: Fault, summary: string): ProgramRun['end'] {
     const kind = classifyFault(fault);
-    if (kind === 'rate_limit') {
-      const seconds = this.#resetsInSeconds ?? statedWaitSeconds(fault);
-      // A CLI's first pauses between retries say nothing about when the limit lifts.
-      const isStated = seconds !== null && (seconds > MAX_WAIT_SECONDS || this.#state.kind !== 'given_up');
-      return { kind: 'rate_limited', retryAfterSeconds: isStated ? Math.max(1, Math.ceil(seconds)) : null };
-    }
     const detail = fault.message.trim() === '' ? '' : `: ${fault.message}`;
+    if (kind === 'rate_limit') return { kind: 'rate_limited', retryAfterSeconds: this.#waitSeconds(fault) };
     if (kind === 'login') {
-      return {
-        kind: 'auth_failed',
-        reason: `agent "${this.#job.agent.name}" isn't logged in (${this.#loginHint})${detail}`,
-      };
+      const reason = `agent "${this.#job.agent.name}" is not logged in (${this.#loginHint})${detail}`;
+      return { kind: 'auth_failed', reason };
     }
     if (this.#job.conversation && !this.#hasWorked) return { kind: 'not_resumable' };
     return { kind: 'failed', reason: summary + detail, text: '' };
+  }
+
+  #waitSeconds(fault: Fault): number | null {
+    const seconds = this.#resetsInSeconds ?? statedWaitSeconds(fault);
+    // A CLI's first pauses between retries say nothing about when the limit lifts.
+    if (seconds === null || (this.#state.kind === 'given_up' && seconds <= MAX_WAIT_SECONDS)) return null;
+    return Math.max(1, Math.ceil(seconds));
   }
 }

@@ -8,6 +8,7 @@ const NO_TOKENS: Tokens = { input: 0, cached_input: 0, output: 0 };
 export class UsageMeter {
   readonly #cumulative: Adapter['cumulative'];
   readonly #before: Usage;
+  readonly #isResumed: boolean;
   readonly #steps = new Map<string, Extract<Sign, { kind: 'step' }>>();
   #totals: Extract<Sign, { kind: 'totals' }> = { kind: 'totals' };
   #model: string | null;
@@ -16,6 +17,7 @@ export class UsageMeter {
   constructor(cumulative: Adapter['cumulative'], model: string | undefined, conversation: Conversation | undefined) {
     this.#cumulative = cumulative;
     this.#model = model ?? null;
+    this.#isResumed = conversation !== undefined;
     this.#before = conversation?.totals ?? UNKNOWN_USAGE;
   }
 
@@ -26,7 +28,8 @@ export class UsageMeter {
     }
     if (sign.kind === 'tool_call') this.#toolCalls = (this.#toolCalls ?? 0) + 1;
     if (sign.kind === 'step' && this.#steps.size < MAX_STEPS) this.#steps.set(sign.id, sign);
-    if (sign.kind === 'totals') this.#totals = sign;
+    // A run that fails at its first request reports zeros, even where the CLI counts from the conversation's start.
+    if (sign.kind === 'totals' && (sign.costUsd || sign.tokens?.input || !this.#isResumed)) this.#totals = sign;
   }
 
   ofRun(): Usage {

@@ -1,0 +1,120 @@
+import {
+  type ClientContext,
+  client,
+  PROTOCOL_VERSION,
+  RequestError,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionConfigOption,
+  type SessionUpdate,
+  type Stream,
+  type ToolCallUpdate,
+} from '@agentclientprotocol/sdk';
+import type { Rights } from '@crewbus/protocol';
+import type { AgentJob } from '../run/agent-job.ts';
+import { granted, hasAllRights, type Sign } from './adapter.ts';
+
+const TOOL_KINDS = { read: ['read', 'search'], write: ['edit', 'delete', 'move'], run: ['execute'] };
+const AUTH_REQUIRED = -32000;
+
+/** Takes an agent through one prompt of the Agent Client Protocol. It throws only if the connection does. */
+export async function converse(stream: Stream, job: AgentJob, note: (sign: Sign) => void): Promise<void> {
+  // An agent that loads a conversation first sends all of it again.
+  let isPrompted = false;
+  const calls = new Set<string>();
+  const app = client({ name: 'crewbus' })
+    .onRequest('session/request_permission', ({ params }) => {
+      readCall(params.toolCall, calls).forEach(note);
+      return decide(params, job.rights);
+    })
+    .onNotification('session/update', ({ params }) => {
+      if (isPrompted) readUpdate(params.update, calls).forEach(note);
+    });
+  await app.connectWith(stream, async (agent) => {
+    try {
+      const { sessionId, configOptions } = await openSession(agent, job);
+      note({ kind: 'started', conversationId: sessionId });
+      if (job.agent.model) await chooseModel(agent, sessionId, configOptions ?? [], job.agent.model);
+      isPrompted = true;
+      const { stopReason } = await agent.request('session/prompt', {
+        sessionId,
+        prompt: [{ type: 'text', text: job.prompt }],
+      });
+      note(
+        stopReason === 'end_turn' ? { kind: 'finished' } : { kind: 'failed', message: `it stopped with ${stopReason}` },
+      );
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      const message = error.data ? `${error.message} ${JSON.stringify(error.data)}` : error.message;
+      // Some agents put an HTTP status in the code.
+      note({
+        kind: 'failed',
+        message,
+        status: error.code === AUTH_REQUIRED ? 401 : error.code >= 400 ? error.code : null,
+      });
+    }
+  });
+}
+
+async function openSession(
+  agent: ClientContext,
+  { cwd, scratchDir, conversation }: AgentJob,
+): Promise<{ sessionId: string; configOptions?: SessionConfigOption[] | null }> {
+  const { agentCapabilities: can } = await agent.request('initialize', { protocolVersion: PROTOCOL_VERSION });
+  const folders = can?.sessionCapabilities?.additionalDirectories ? { additionalDirectories: [scratchDir] } : {};
+  const place = { cwd, mcpServers: [], ...folders };
+  if (!conversation) return await agent.request('session/new', place);
+  const known = { ...place, sessionId: conversation.id };
+  const method = can?.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
+  return { ...(await agent.request(method, known)), sessionId: conversation.id };
+}
+
+async function chooseModel(
+  agent: ClientContext,
+  sessionId: string,
+  options: SessionConfigOption[],
+  value: string,
+): Promise<void> {
+  const configId = options.find((option) => option.category === 'model')?.id;
+  if (!configId)
+    throw new RequestError(0, 'it offers no choice of model; remove `model`, and name one in its arguments');
+  await agent.request('session/set_config_option', { sessionId, configId, value });
+}
+
+function decide({ toolCall, options }: RequestPermissionRequest, rights: Rights): RequestPermissionResponse {
+  const isAllowed =
+    hasAllRights(rights) || ['think', ...granted(rights, TOOL_KINDS)].includes(toolCall.kind ?? 'other');
+  // An "always" answer would be saved in the user's settings.
+  const optionId = options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'))?.optionId;
+  return { outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId } };
+}
+
+function readUpdate(update: SessionUpdate, calls: Set<string>): Sign[] {
+  switch (update.sessionUpdate) {
+    case 'agent_message_chunk':
+      return update.content.type === 'text' ? [{ kind: 'fragment', text: update.content.text }] : [];
+    case 'tool_call':
+    case 'tool_call_update':
+      return readCall(update, calls);
+    case 'usage_update':
+      return update.cost?.currency === 'USD' && update.cost.amount > 0
+        ? [{ kind: 'totals', costUsd: update.cost.amount }]
+        : [];
+    default:
+      return [];
+  }
+}
+
+/** `calls` holds the calls under way, since each is announced several times. */
+function readCall(call: ToolCallUpdate, calls: Set<string>): Sign[] {
+  const start: Sign[] = calls.has(call.toolCallId)
+    ? []
+    : [{ kind: 'tool_call', name: call.title ?? '', input: call.rawInput }];
+  calls.add(call.toolCallId);
+  if (call.status !== 'completed' && call.status !== 'failed') return start;
+  calls.delete(call.toolCallId);
+  const parts = (call.content ?? []).map((part) =>
+    part.type === 'content' && part.content.type === 'text' ? part.content.text : '',
+  );
+  return [...start, { kind: 'tool_result', text: parts.join('\n') }];
+}

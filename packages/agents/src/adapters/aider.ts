@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import type { OutputStream } from '../process/supervise-process.ts';
+import type { AgentJob } from '../run/agent-job.ts';
+import { type Adapter, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+
+const PROVIDERS = ['ANTHROPIC', 'OPENAI', 'GEMINI', 'OPENROUTER', 'DEEPSEEK', 'AZURE', 'OLLAMA'];
+const QUIET = ['--yes-always', '--no-pretty', '--no-stream', '--no-check-update', '--no-show-release-notes'];
+const HANDS_OFF = [
+  '--no-auto-commits',
+  '--no-dirty-commits',
+  '--no-gitignore',
+  '--no-detect-urls',
+  '--no-show-model-warnings',
+];
+
+export const aider: Adapter = {
+  installHint: 'pipx install aider-chat',
+  loginHint: "set your provider's key, such as ANTHROPIC_API_KEY",
+  meteredKeys: [],
+  cumulative: [],
+  variables: (): string[] => ['AIDER_*', ...PROVIDERS.map((provider) => `${provider}_API_*`)],
+
+  invoke({ agent, rights, prompt, scratchDir, cwd }: AgentJob): Invocation {
+    const promptFile = join(scratchDir, 'aider-prompt.md');
+    writeFileSync(promptFile, prompt);
+    ignoreCache(cwd);
+    return {
+      args: [
+        ...[`--message-file=${promptFile}`, `--chat-history-file=${devNull}`, `--input-history-file=${devNull}`],
+        ...[...QUIET, ...HANDS_OFF],
+        ...(rights.write ? [] : ['--chat-mode=ask', '--dry-run']),
+        ...(hasAllRights(rights)
+          ? []
+          : ['--no-auto-lint', '--no-auto-test', '--no-suggest-shell-commands', `--load=${devNull}`]),
+        ...option('--model', agent.model),
+        ...agent.flags,
+      ],
+      // It wraps its output to the terminal's width, which would break the strings of a JSON result.
+      env: { COLUMNS: '100000' },
+      stdin: '',
+    };
+  },
+
+  // It has no stream of events, and exits with 0 after an API error. A report of tokens follows each answer.
+  readText(line: string, stream: OutputStream): Sign[] | null {
+    const message = line.trim();
+    if (line.startsWith('litellm.RateLimitError')) return [{ kind: 'retrying', message, status: 429 }];
+    if (/^litellm\.\w+Error/.test(line)) return [{ kind: 'failed', message }];
+    if (/^(Retrying in [\d.]+ seconds|The API provider)/.test(line) || stream === 'stderr') return null;
+    if (/^Tokens: \S+ sent/.test(line)) return [{ kind: 'finished' }, readTokens(line), ...readCost(line)];
+    if (line.startsWith('Cost: $')) return readCost(line);
+    const edited = /^Applied edit to (.+)/.exec(line)?.[1];
+    if (edited) return [{ kind: 'tool_call', name: 'edit', input: edited }];
+    return message === '' ? [] : [{ kind: 'fragment', text: line }];
+  },
+};
+
+/** Aider keeps its map of the repository in the worktree, where it would count as the task's change. */
+function ignoreCache(cwd: string): void {
+  const cache = join(cwd, '.aider.tags.cache.v4');
+  if (mkdirSync(cache, { recursive: true })) writeFileSync(join(cache, '.gitignore'), '*\n');
+}
+
+/** "Tokens: 2.3k sent, 1.1k cache hit, 120 received. Cost: $0.01 message, $0.01 session." */
+function readTokens(line: string): Sign {
+  function tokensOf(label: string): number {
+    const [, digits = '0', thousands] = new RegExp(`([\\d.]+)(k?) ${label}`).exec(line) ?? [];
+    return Math.round(Number(digits) * (thousands ? 1000 : 1));
+  }
+  const tokens = { input: tokensOf('sent'), cached_input: tokensOf('cache hit'), output: tokensOf('received') };
+  return { kind: 'step', id: randomUUID(), tokens };
+}
+
+function readCost(line: string): Sign[] {
+  const cost = /\$([\d.]+) session/.exec(line)?.[1];
+  return cost ? [{ kind: 'totals', costUsd: Number(cost) }] : [];
+}

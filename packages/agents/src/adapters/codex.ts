@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import type { AgentJob } from '../run/agent-job.ts';
+import { type Adapter, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import { count, text } from './fields.ts';
+
+const itemSchema = z.looseObject({
+  id: text,
+  type: z.string(),
+  text,
+  message: text,
+  command: text,
+  aggregated_output: text,
+});
+const eventSchema = z.object({
+  type: z.string(),
+  thread_id: text,
+  message: text,
+  error: z.object({ message: text }).optional(),
+  item: itemSchema.optional(),
+  usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }).optional(),
+});
+
+export const codex: Adapter = {
+  installHint: 'npm install -g @openai/codex',
+  loginHint: 'run `codex login`',
+  meteredKeys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  cumulative: ['tokens'],
+  variables: (): string[] => ['OPENAI_*', 'AZURE_OPENAI_*', 'CODEX_HOME', 'CODEX_API_KEY', 'CODEX_CA_CERTIFICATE'],
+
+  invoke: (job: AgentJob): Invocation => ({
+    args: [
+      ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"'],
+      ...permissions(job),
+      ...option('--model', job.agent.model),
+      ...job.agent.flags,
+      ...(job.conversation ? ['resume', '--', job.conversation.id] : ['--']),
+      '-',
+    ],
+  }),
+
+  readEvent(json: unknown): Sign[] {
+    const event = eventSchema.safeParse(json).data;
+    switch (event?.type) {
+      case 'thread.started':
+        return [{ kind: 'started', conversationId: event.thread_id }];
+      case 'item.started':
+        return event.item?.command ? [{ kind: 'tool_call', name: 'shell', input: event.item.command }] : [];
+      case 'item.completed':
+        return event.item ? readItem(event.item) : [];
+      case 'error':
+        return [{ kind: 'retrying', message: event.message ?? '' }];
+      case 'turn.failed':
+        return [{ kind: 'failed', message: event.error?.message ?? '' }];
+      case 'turn.completed': {
+        if (!event.usage) return [{ kind: 'finished' }];
+        const { input_tokens: input, cached_input_tokens: cached, output_tokens: output } = event.usage;
+        const tokens = { input: Math.max(0, input - cached), cached_input: cached, output };
+        return [{ kind: 'totals', tokens }, { kind: 'finished' }];
+      }
+      default:
+        return [];
+    }
+  },
+};
+
+/** Codex reads files through its shell, so the shell stays, and its sandbox limits what commands can do. */
+function permissions({ rights, scratchDir, cwd }: AgentJob): string[] {
+  const sandbox =
+    rights.write || rights.run
+      ? [
+          '--sandbox=workspace-write',
+          `--add-dir=${scratchDir}`,
+          '-c',
+          `sandbox_workspace_write.network_access=${rights.run}`,
+        ]
+      : ['--sandbox=read-only'];
+  if (hasAllRights(rights)) return sandbox;
+  const distrust = `projects={${JSON.stringify(cwd)}={trust_level="untrusted"}}`;
+  return [...sandbox, '--disable=plugins', '--disable=hooks', '--ignore-rules', '-c', distrust];
+}
+
+function readItem({ id: _id, type, ...item }: z.infer<typeof itemSchema>): Sign[] {
+  switch (type) {
+    case 'agent_message':
+      return [{ kind: 'message', text: item.text ?? '' }];
+    case 'command_execution':
+      return [{ kind: 'tool_result', text: item.aggregated_output ?? '' }];
+    case 'file_change':
+    case 'mcp_tool_call':
+    case 'web_search':
+      return [{ kind: 'tool_call', name: type, input: item }];
+    case 'error':
+      return [{ kind: 'notice', text: item.message ?? '' }];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,105 @@
+import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { AgentJob } from '../run/agent-job.ts';
+import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import { count, text } from './fields.ts';
+
+const TOOLS = {
+  read: ['read_file', 'read_many_files', 'list_directory', 'grep_search', 'glob'],
+  write: ['write_file', 'replace'],
+  run: ['run_shell_command', 'list_background_processes', 'read_background_output'],
+};
+
+const eventSchema = z.object({
+  type: z.string(),
+  session_id: text,
+  model: text,
+  role: text,
+  content: text,
+  message: text,
+  tool_name: text,
+  parameters: z.unknown().optional(),
+  output: text,
+  status: text,
+  error: z.object({ type: text, message: text }).optional(),
+  stats: z.object({ total_tokens: count, input_tokens: count, cached: count }).optional(),
+});
+
+export const gemini: Adapter = {
+  installHint: 'npm install -g @google/gemini-cli',
+  loginHint: 'run `gemini` and type /auth',
+  meteredKeys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+  cumulative: [],
+  variables: (): string[] => [
+    ...['GEMINI_API_KEY', 'GEMINI_MODEL', 'GEMINI_CLI_HOME', 'GEMINI_CLI_SYSTEM_*', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_*'],
+    ...['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'GOOGLE_GENAI_*', 'GOOGLE_APPLICATION_CREDENTIALS'],
+  ],
+
+  invoke(job: AgentJob): Invocation {
+    const { args, ...place } = hasAllRights(job.rights) ? { args: ['--approval-mode=yolo'] } : restrict(job);
+    return {
+      ...place,
+      args: [
+        ...['--skip-trust', '--output-format=stream-json', `--include-directories=${job.scratchDir}`, ...args],
+        ...option('--model', job.agent.model),
+        ...option('--resume', job.conversation?.id),
+        ...job.agent.flags,
+      ],
+    };
+  },
+
+  readEvent(json: unknown): Sign[] {
+    const event = eventSchema.safeParse(json).data;
+    switch (event?.type) {
+      case 'init':
+        return [{ kind: 'started', conversationId: event.session_id, model: event.model }];
+      case 'message':
+        return event.role === 'assistant' ? [{ kind: 'fragment', text: event.content ?? '' }] : [];
+      case 'tool_use':
+        return [{ kind: 'tool_call', name: event.tool_name ?? '', input: event.parameters }];
+      case 'tool_result':
+        return [{ kind: 'tool_result', text: event.output ?? event.error?.message ?? '' }];
+      case 'error':
+        return [{ kind: 'notice', text: event.message ?? '' }];
+      case 'result':
+        return readResult(event);
+      default:
+        return [];
+    }
+  },
+
+  readText(line: string): Sign[] | null {
+    if (/^\s+at /.test(line)) return [];
+    if (!/^(Attempt \d+ failed|Error when talking to)/.test(line)) return null;
+    const status = /(?:status |"code":\s*)([45]\d\d)/.exec(line)?.[1];
+    return [{ kind: 'retrying', message: line.trim(), status: status ? Number(status) : null }];
+  },
+};
+
+/** No approval mode is read-only, since the model can leave plan mode by itself. A policy is. */
+function restrict({ rights, scratchDir, cwd, prompt }: AgentJob): Invocation {
+  const policy = join(scratchDir, 'gemini-policy.toml');
+  const allowed = granted(rights, TOOLS);
+  const deny = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n';
+  const allow = `[[rule]]\ntoolName = ${JSON.stringify(allowed)}\ndecision = "allow"\npriority = 999\nallowRedirection = true\n`;
+  writeFileSync(policy, allowed.length > 0 ? deny + allow : deny);
+  const args = ['--approval-mode=default', `--policy=${policy}`];
+  if (!existsSync(join(cwd, '.gemini'))) return { args };
+  // It won't start in a folder that it doesn't trust, and it runs the hooks of one that it does. So it starts elsewhere.
+  return {
+    args: [...args, `--include-directories=${cwd}`],
+    cwd: mkdtempSync(join(scratchDir, 'start-')),
+    stdin: `The repository is ${cwd}, not the current folder. Give tools absolute paths, and run commands there.\n\n${prompt}`,
+  };
+}
+
+function readResult({ status, error, stats }: z.infer<typeof eventSchema>): Sign[] {
+  const message = [error?.type, error?.message].filter(Boolean).join(': ');
+  const end: Sign = status === 'success' ? { kind: 'finished' } : { kind: 'failed', message };
+  if (!stats) return [end];
+  // Its count of output tokens leaves out thinking, which is billed as output.
+  const output = Math.max(0, stats.total_tokens - stats.input_tokens);
+  const tokens = { input: Math.max(0, stats.input_tokens - stats.cached), cached_input: stats.cached, output };
+  return [{ kind: 'totals', tokens }, end];
+}

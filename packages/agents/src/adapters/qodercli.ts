@@ -1,0 +1,40 @@
+import type { Rights } from '@crewbus/protocol';
+import type { AgentJob } from '../run/agent-job.ts';
+import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import { readClaudeEvent } from './claude-stream.ts';
+
+const TOOLS = { read: ['Read', 'Grep', 'Glob'], write: ['Edit', 'Write'], run: ['Bash'] };
+
+export const qodercli: Adapter = {
+  installHint: 'npm install -g @qoder-ai/qodercli',
+  loginHint: 'run `qodercli login`, or set QODER_PERSONAL_ACCESS_TOKEN',
+  meteredKeys: [],
+  cumulative: [],
+  variables: (): string[] => ['QODER_*'],
+
+  invoke: ({ agent, rights, scratchDir, conversation }: AgentJob): Invocation => ({
+    args: [
+      ...['-p', '--output-format=stream-json', `--add-dir=${scratchDir}`],
+      ...permissions(rights),
+      ...option('--model', agent.model),
+      ...option('--resume', conversation?.id),
+      ...agent.flags,
+    ],
+  }),
+
+  // It bills in credits, so a cost of 0 dollars means that the cost is unknown.
+  readEvent: (json: unknown): Sign[] =>
+    readClaudeEvent(json).map((sign) =>
+      sign.kind === 'totals' ? { ...sign, costUsd: sign.costUsd || undefined } : sign,
+    ),
+};
+
+function permissions(rights: Rights): string[] {
+  if (hasAllRights(rights)) return ['--permission-mode=bypass_permissions'];
+  return [
+    `--permission-mode=${rights.write ? 'accept_edits' : 'dont_ask'}`,
+    ...(rights.run ? ['--allowed-tools=Bash'] : []),
+    ...['--tools', ...(rights.read || rights.write || rights.run ? granted(rights, TOOLS) : [''])],
+    ...['--setting-sources=user', '--strict-mcp-config'],
+  ];
+}

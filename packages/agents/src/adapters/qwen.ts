@@ -1,0 +1,68 @@
+import type { Rights } from '@crewbus/protocol';
+import { z } from 'zod';
+import type { AgentJob } from '../run/agent-job.ts';
+import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import { readClaudeEvent } from './claude-stream.ts';
+
+const TOOLS = {
+  read: ['read_file', 'grep_search', 'glob', 'list_directory'],
+  write: ['write_file', 'edit', 'notebook_edit'],
+  run: ['run_shell_command', 'monitor'],
+};
+/** These could act with other rights than the agent's own. */
+const DELEGATING_TOOLS = ['agent', 'skill', 'enter_worktree', 'exit_plan_mode'];
+const API_ERROR = /^\[API Error: /;
+/** Only after a rate limit does it pause this long. */
+const longPauseSchema = z.object({ subtype: z.literal('retry'), data: z.object({ delayMs: z.number().min(30_000) }) });
+
+export const qwen: Adapter = {
+  installHint: 'npm install -g @qwen-code/qwen-code',
+  loginHint: 'run `qwen` and type /auth',
+  meteredKeys: [],
+  cumulative: ['tokens'],
+  variables: (): string[] => ['QWEN_*', 'OPENAI_*', 'DASHSCOPE_*', 'BAILIAN_*'],
+
+  invoke: ({ agent, rights, scratchDir, conversation }: AgentJob): Invocation => ({
+    args: [
+      ...['--output-format=stream-json', `--include-directories=${scratchDir}`],
+      ...permissions(rights),
+      ...option('--model', agent.model),
+      ...option('--resume', conversation?.id),
+      ...agent.flags,
+    ],
+    // Without its API library's log, it retries a 429 in silence for more than a minute.
+    env: { OPENAI_LOG: 'info', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1' },
+  }),
+
+  readEvent(json: unknown): Sign[] {
+    const pauseMs = longPauseSchema.safeParse(json).data?.data.delayMs;
+    if (pauseMs) return [{ kind: 'retrying', message: 'rate limited', status: 429, retryAfterSeconds: pauseMs / 1000 }];
+    return readClaudeEvent(json).flatMap(correct);
+  },
+
+  readText(line: string): Sign[] | null {
+    if (!line.startsWith('[log_')) return null;
+    const status = /failed with status (\d+)/.exec(line)?.[1];
+    return status ? [{ kind: 'retrying', message: 'from the model API', status: Number(status) }] : [];
+  },
+};
+
+function permissions(rights: Rights): string[] {
+  if (hasAllRights(rights)) return ['--approval-mode=yolo'];
+  const denied = granted({ read: !rights.read, write: !rights.write, run: !rights.run }, TOOLS);
+  return [
+    ...['--safe-mode', `--approval-mode=${rights.write ? 'auto-edit' : 'default'}`],
+    ...(rights.run ? ['--allowed-tools=run_shell_command'] : []),
+    ...[...denied, ...DELEGATING_TOOLS].map((tool) => `--exclude-tools=${tool}`),
+  ];
+}
+
+/** Where its stream differs from Claude Code's. */
+function correct(sign: Sign): Sign[] {
+  if (sign.kind === 'message' && API_ERROR.test(sign.text)) return [];
+  // Older releases report an API error as a success.
+  if (sign.kind === 'finished' && sign.text && API_ERROR.test(sign.text))
+    return [{ kind: 'failed', message: sign.text }];
+  if ((sign.kind !== 'step' && sign.kind !== 'totals') || !sign.tokens) return [sign];
+  return [{ ...sign, tokens: { ...sign.tokens, input: Math.max(0, sign.tokens.input - sign.tokens.cached_input) } }];
+}
