@@ -37,6 +37,9 @@ const SETTINGS: Variables = {
   'submodule.recurse': 'false',
 };
 
+/** Far beyond the biggest checkout. Git would wait for ever on a pipe that is named .gitignore, say. */
+const TIMEOUT_MS = 30 * 60_000;
+
 /** Runs git in one folder, so that neither inherited variables nor config can redirect it or make it wait. */
 export class Git {
   private readonly env: NodeJS.ProcessEnv;
@@ -99,11 +102,13 @@ export class Git {
       child.on('close', () => input.destroy());
     } else child.stdin.end(input);
 
+    const timer = setTimeout(() => child.kill(), TIMEOUT_MS).unref();
     const closed = new Promise<number | string>((resolve) => {
       child.on('error', (error) => resolve(error.message));
       child.on('close', (code, signal) => resolve(code ?? `ended by ${signal}`));
     });
     const ended = Promise.all([closed, text(child.stderr)]).then(([code, stderr]) => {
+      clearTimeout(timer);
       if (typeof code === 'string') throw new GitError(args, this.folder, code);
       if (code === 0 || answers === 'any' || answers.includes(code)) return { code, stderr: stderr.trim() };
       throw new GitError(args, this.folder, stderr.trim() || `exit code ${code}`);

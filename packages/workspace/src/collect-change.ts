@@ -43,6 +43,7 @@ export async function collectChange(request: CollectRequest, setting: CollectSet
   const fault = faultOf({
     leaks,
     inSubmodules: (await checkout.editsInSubmodules(foreign)).map((path) => secrets.mask(path)),
+    misnamed: edits.filter(({ kind }) => kind === 'misnamed').map(({ path }) => secrets.mask(path)),
     unresolved: await pathsWithMarkers(checkout, base, touched),
   });
 
@@ -59,13 +60,17 @@ export async function collectChange(request: CollectRequest, setting: CollectSet
   return { change: { ...parcel, paths: paths.slice(0, PATHS_IN_CHANGE) }, fault };
 }
 
-function faultOf(found: Record<'leaks' | 'inSubmodules' | 'unresolved', string[]>): Setback | null {
+function faultOf(found: Record<'leaks' | 'inSubmodules' | 'misnamed' | 'unresolved', string[]>): Setback | null {
   if (found.leaks.length > 0) {
     const advice = 'The secret is now masked in these files. Read it from the environment or its own file instead.';
     return setbackAbout('secret', 'the change holds a secret, in', advice, found.leaks);
   }
   if (found.inSubmodules.length > 0) {
     return scopeSetback(found.inSubmodules.map((path) => ({ path, why: 'is part of a submodule' })));
+  }
+  if (found.misnamed.length > 0) {
+    const advice = 'A change can only hold files whose names are UTF-8. These were left out.';
+    return setbackAbout('result', 'a file name is not UTF-8:', advice, found.misnamed);
   }
   if (found.unresolved.length > 0) {
     const advice = 'Resolve the conflicts in these files, keeping the intent of both sides, and remove the markers.';

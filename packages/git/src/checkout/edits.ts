@@ -8,7 +8,8 @@ import { WorkFolder } from './work-folder.ts';
 
 export interface Edit {
   path: string;
-  kind: 'written' | 'deleted';
+  /** A `misnamed` file's name isn't UTF-8, so no message could name it, and it is left out of the tree. */
+  kind: 'written' | 'deleted' | 'misnamed';
 }
 
 /** Both take a path from the top of the checkout. */
@@ -32,6 +33,7 @@ export async function editsIn(layer: Layer, { isForeign, isHidden }: Exemptions)
   return [...candidates].flatMap((path): Edit[] => {
     const stats = folder.stat(path);
     const entry = tracked.get(path);
+    if (!stats && path.includes('\uFFFD')) return [{ path, kind: 'misnamed' }];
     if (!stats?.isFile() && !stats?.isSymbolicLink()) {
       return entry && !isHidden(layer.prefix + path) ? [{ path, kind: 'deleted' }] : [];
     }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { ObjectFormat } from '../user/locate.ts';
 
 /** Section headings, such as `remote "origin"`, and the settings under each. */
@@ -33,7 +34,7 @@ export function startGitDirectory(gitDir: string, directory: GitDirectory): Reco
 export function lfsConfig(server: string): Config {
   const folders = process.env.PATH?.split(path.delimiter) ?? [];
   if (!folders.some((folder) => existsSync(path.join(folder, 'git-lfs')))) return {};
-  const url = `file://${server}`;
+  const url = pathToFileURL(server).href;
   return {
     'filter "lfs"': { process: 'git-lfs filter-process', required: 'true' },
     lfs: { url, pushUrl: url, storage: 'lfs', skipDownloadErrors: 'true', locksVerify: 'false' },
