@@ -13,5 +13,11 @@ export async function loadPlan({ file, team, goal }: PlanRequest): Promise<{ pla
     throw new ConfigError(reading.faults.map((fault) => `${locate(fault.path)}: ${describeFault(fault)}`));
   }
   const notices = reading.notices.map((notice) => `${locate(notice.path)}: ${notice.message}`);
-  return { plan: goal?.trim() ? { ...reading.plan, goal } : reading.plan, notices };
+  return { plan: goal?.trim() ? withGoal(reading.plan, goal) : reading.plan, notices };
+}
+
+/** In a bare graph, the goal is all that a task has to go on. */
+function withGoal(plan: Plan, goal: string): Plan {
+  const tasks = plan.tasks.map((task) => (task.title || task.description ? task : { ...task, description: goal }));
+  return { ...plan, goal, tasks };
 }

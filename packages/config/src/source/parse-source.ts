@@ -1,20 +1,11 @@
 import { type Fault, LIMITS } from '@crewbus/protocol';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import { ConfigError } from '../config-error.ts';
+import { syntaxCause } from './syntax-cause.ts';
 import { keepNumbersAsWritten, trapsIn } from './yaml-traps.ts';
 
 /** A YAML or JSON file's value, and the `file:line` of any part of it. */
 export type Source = { value: unknown; locate: (path: Fault['path']) => string };
-
-const QUOTE_IT = 'put quotes around text that holds ": " or starts with a symbol';
-const NEXT_STEPS: Record<string, string> = {
-  TAB_AS_INDENT: 'indent with spaces',
-  BAD_INDENT: 'check the indentation and the closing brackets',
-  BLOCK_AS_IMPLICIT_KEY: `check the indentation, and ${QUOTE_IT}`,
-  BAD_DQ_ESCAPE: 'write paths with /, or double each backslash',
-  BAD_SCALAR_START: QUOTE_IT,
-  UNEXPECTED_TOKEN: `check the commas and brackets, and ${QUOTE_IT}`,
-};
 
 export function parseSource(text: string, name: string): Source {
   const lineCounter = new LineCounter();
@@ -27,8 +18,8 @@ export function parseSource(text: string, name: string): Source {
   // What follows the first syntax error is mostly its echo.
   const [error] = document.errors;
   if (error) {
-    const cause = error.message.replace(/\p{Cc}/gu, ' ').slice(0, 200);
-    throw new ConfigError([`${at(error.pos[0])}: ${cause}; ${NEXT_STEPS[error.code] ?? 'fix the YAML or JSON here'}`]);
+    const { line } = lineCounter.linePos(error.pos[0]);
+    throw new ConfigError([`${at(error.pos[0])}: ${syntaxCause(error, text.split('\n', line).at(-1) ?? '')}`]);
   }
   const traps = trapsIn(document);
   if (second) traps.push({ offset: second.range[0], cause: 'a second document starts here; keep one in a file' });

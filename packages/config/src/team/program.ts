@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Agent, CLI_NAMES, type CliName, type Program, quoted } from '@crewbus/protocol';
+import { type Agent, CLI_NAMES, type CliName, closestName, type Program, quoted } from '@crewbus/protocol';
 import type { AgentForm } from '../forms/agent-form.ts';
 import type { ReadForm } from '../forms/read-form.ts';
 
@@ -32,7 +32,9 @@ function programOf({ values, at }: ReadForm<AgentForm>, defaultCli: CliName): Pr
     return { kind, argv: [...argv, ...flags] };
   }
   if (binary === undefined) return { kind: 'cli', cli: cli ?? defaultCli };
-  const known = cliNamed(path.basename(binary));
+  const known = cliNamed(path.basename(binary).normalize('NFKC').toLowerCase());
+  const alike = known ? undefined : closestName(binary, CLI_NAMES);
+  if (alike) at('binary').notice(`${quoted(binary)} is run as a program of its own; did you mean "${alike}"?`);
   if (!known) return { kind: 'command', argv: [binary, ...flags], prompt_flag: '-p' };
   if (known !== binary) at('binary').notice(`${quoted(binary)} picks the ${known} adapter, which runs the one on PATH`);
   return { kind: 'cli', cli: known };

@@ -6,7 +6,7 @@ import type { Field } from './field.ts';
 import { didYouMean, snakeCase } from './spelling.ts';
 
 const KEYS = taskSchema.keyof().options;
-const READ_ONLY_TYPES = ['analysis', 'architecture', 'review'];
+const READ_ONLY_TYPE = /^(analysis|architecture|review)\p{P}?$/u;
 
 /** To ignore one of these would run tasks out of order, or without their criteria. */
 const SYNONYMS: Record<string, keyof Task> = {
@@ -64,7 +64,7 @@ function readRole(field: Field, writingByRole: Map<string, boolean>): string | u
 
 function filesOf(task: Task, field: Field, team: Team, writingByRole: Map<string, boolean>): string[] | undefined {
   if (task.files?.length === 0) return [];
-  if (!task.files && READ_ONLY_TYPES.includes(task.type?.toLowerCase() ?? '')) return [];
+  if (!task.files && READ_ONLY_TYPE.test(snakeCase(task.type ?? ''))) return [];
   const reader = whoCannotWrite(task, team, writingByRole);
   if (reader && task.files) {
     field.fault(

@@ -4,6 +4,7 @@ import { quoted } from './fault.ts';
 /** `dependsOn`, `depends-on` and `Depends On` all give `depends_on`. */
 export function snakeCase(key: string): string {
   return key
+    .normalize('NFKC')
     .trim()
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .replace(/[\s-]+/g, '_')
