@@ -90,6 +90,7 @@ test.each([
   ['```yaml\nenv: []\n```', /:1: .*code fence/],
   ['// ours\n{ "env": [] }', /:1: JSON has no comments/],
   ['team_name:\u00a0a\nenv: []', /:1: .*no-break/],
+  ['blocker_policy: { toString: 1 }', /reserved/],
   ['- a', /:1: must be a mapping/],
   ['agents: [{ name: a }, { name: a }]', /two agents are named "a"/],
   ['agents: [{ name: a, cli: claude, command: [x] }]', /cli and command/],

@@ -27,6 +27,8 @@ export function trapsIn(document: Document): Trap[] {
         if (!isNode(key) || (isScalar(key) && typeof key.value === 'symbol')) continue;
         const text = isScalar(key) ? (key.source ?? '') : String(key);
         if (seen.has(text) && text !== '//') note(key, `the key ${quoted(text)} is given twice; keep one`);
+        // A mapping with this key throws when it is turned into text.
+        if (text === 'toString') note(key, 'the key "toString" is reserved; rename it');
         seen.add(text);
       }
     },

@@ -72,7 +72,7 @@ test('a review section, as the team file or found in .ai', async () => {
 test('a binary that is nearly a CLI is taken as one, or pointed out', async () => {
   const { team, notices } = await loadText('review: { agents: [{ binary: CLAUDE }, { binary: cluade }] }');
   expect(team.review.agents.map((agent) => agent.program.kind)).toEqual(['cli', 'command']);
-  expect(notices[0]).toContain('did you mean "claude"');
+  expect(notices[1]).toContain('did you mean "claude"');
 });
 
 test('a pipeline gives a valid plan', async () => {
