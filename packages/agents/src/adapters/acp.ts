@@ -73,12 +73,17 @@ async function chooseModel(
   agent: ClientContext,
   sessionId: string,
   options: SessionConfigOption[],
-  value: string,
+  model: string,
 ): Promise<void> {
-  const configId = options.find((option) => option.category === 'model')?.id;
-  if (!configId)
-    throw new RequestError(0, 'it offers no choice of model; remove `model`, and name one in its arguments');
-  await agent.request('session/set_config_option', { sessionId, configId, value });
+  const option = options.find(({ category }) => category === 'model');
+  const choices =
+    option?.type === 'select' ? option.options.flatMap((entry) => ('group' in entry ? entry.options : [entry])) : [];
+  const choice = choices.find(({ value, name }) => value === model || name === model);
+  if (!option || !choice) {
+    const names = choices.map(({ name }) => name).join(', ') || 'none';
+    throw new RequestError(0, `it has no model "${model}"; remove \`model\` or pick one that it offers (${names})`);
+  }
+  await agent.request('session/set_config_option', { sessionId, configId: option.id, value: choice.value });
 }
 
 function decide({ toolCall, options }: RequestPermissionRequest, rights: Rights): RequestPermissionResponse {

@@ -47,8 +47,12 @@ export const aider: Adapter = {
   // It has no stream of events, and exits with 0 after an API error. A report of tokens follows each answer.
   readText(line: string, stream: OutputStream): Sign[] | null {
     const message = line.trim();
-    if (line.startsWith('litellm.RateLimitError')) return [{ kind: 'retrying', message, status: 429 }];
-    if (/^litellm\.\w+Error/.test(line)) return [{ kind: 'failed', message }];
+    // A later answer takes back the failure.
+    if (/^litellm\.\w+Error/.test(line))
+      return [
+        { kind: 'retrying', message },
+        { kind: 'failed', message },
+      ];
     if (/^(Retrying in [\d.]+ seconds|The API provider)/.test(line) || stream === 'stderr') return null;
     if (/^Tokens: \S+ sent/.test(line)) return [{ kind: 'finished' }, readTokens(line), ...readCost(line)];
     if (line.startsWith('Cost: $')) return readCost(line);

@@ -11,6 +11,9 @@ const TOOLS = {
   run: ['run_shell_command', 'list_background_processes', 'read_background_output'],
 };
 
+/** `--skip-trust` would come too late for the repository's own settings to load. */
+const UNRESTRICTED = { args: ['--approval-mode=yolo'], env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
+
 const eventSchema = z.object({
   type: z.string(),
   session_id: text,
@@ -37,11 +40,11 @@ export const gemini: Adapter = {
   ],
 
   invoke(job: AgentJob): Invocation {
-    const { args, ...place } = hasAllRights(job.rights) ? { args: ['--approval-mode=yolo'] } : restrict(job);
+    const { args, ...place } = hasAllRights(job.rights) ? UNRESTRICTED : restrict(job);
     return {
       ...place,
       args: [
-        ...['--skip-trust', '--output-format=stream-json', `--include-directories=${job.scratchDir}`, ...args],
+        ...['--output-format=stream-json', `--include-directories=${job.scratchDir}`, ...args],
         ...option('--model', job.agent.model),
         ...option('--resume', job.conversation?.id),
         ...job.agent.flags,
@@ -84,9 +87,9 @@ function restrict({ rights, scratchDir, cwd, prompt }: AgentJob): Invocation {
   const deny = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n';
   const allow = `[[rule]]\ntoolName = ${JSON.stringify(allowed)}\ndecision = "allow"\npriority = 999\nallowRedirection = true\n`;
   writeFileSync(policy, allowed.length > 0 ? deny + allow : deny);
-  const args = ['--approval-mode=default', `--policy=${policy}`];
+  const args = ['--skip-trust', '--approval-mode=default', `--policy=${policy}`];
   if (!existsSync(join(cwd, '.gemini'))) return { args };
-  // It won't start in a folder that it doesn't trust, and it runs the hooks of one that it does. So it starts elsewhere.
+  // No flag stops it running the hooks of a folder that the user trusts, so it starts in another.
   return {
     args: [...args, `--include-directories=${cwd}`],
     cwd: mkdtempSync(join(scratchDir, 'start-')),

@@ -4,7 +4,8 @@ import { basename } from 'node:path';
 const MIN_LENGTH = 6;
 const SECRET_NAME = /key(?![a-z])|token|secret|pass(w|phrase|(?![a-z]))|pwd|credential|auth(?!or(?!iz))|salt|cookie/i;
 /** TOKEN_FILE and AUTH_URL say where a secret is or how it is used. */
-const SETTING_NAME = /(file|path|dir|sock|url|uri|endpoint|host|domain|type|name|provider|ttl|tokens|_ms|seconds)$/i;
+const SETTING_NAME =
+  /(file|path|dir|sock|url|uri|endpoint|host|domain|type|name|provider|ttl|tokens|_ms|seconds|application_credentials)$/i;
 const PLACEHOLDER = /^(password|postgres|secret|changeme|example|development|testing|undefined)$/i;
 const PLAIN_PART = /^(\p{Lu}?\p{Ll}{1,16}(\p{Lu}\p{Ll}{2,16}){0,3}\d{0,2}|\p{Lu}{1,16}|\p{Lo}+|\d{1,12}|.{0,4})$/u;
 const PEM_BOUNDARY = /^-----(BEGIN|END) [A-Z\d ]+-----$/;

@@ -1,10 +1,10 @@
 import type { Fault } from '../adapters/adapter.ts';
 
-const STATUS = /(?:status(?: code)?|code|error|http)["'\\]*[:=\s]+([45]\d\d)\b/i;
+const STATUS = /(?:status(?: code)?|code|error|http|details)["'\\]*[:=\s]+([45]\d\d)\b/i;
 const LOGIN =
-  /not logged in|\/login|log ?in again|sign in again|unauthori[sz]ed|unauthenticated|authentication|api[ _-]?key (is )?(not valid|invalid|missing)|(invalid|incorrect|missing) (x-)?api[ _-]?key|token (has |is )?(expired|revoked)|auth (method|type)/i;
+  /not logged in|run \/login|log ?in again|sign in again|unauthori[sz]ed|unauthenticated|authentication|api[ _-]?key (is )?(not valid|invalid|missing)|(invalid|incorrect|missing) (x-)?api[ _-]?key|token (has |is )?(expired|revoked)|auth (method|type)/i;
 const LIMIT =
-  /rate[ _-]?limit|too many requests|usage limit|hit your .{0,20}limit|quota|resource[ _]exhausted|credit balance|exhausted your capacity/i;
+  /rate[ _-]?limit|too many requests|usage limit|hit your .{0,20}limit|(?<!disk )quota|resource[ _]exhausted|credit balance|exhausted your capacity/i;
 const WAIT = /(?:try again|retry(?:ing)?|resets?)\s+(?:in|after)\s+((?:[\d.]+\s*[a-z]+[\s,]*){1,4})/i;
 const UNIT_SECONDS: [RegExp, number][] = [
   [/^(ms|milli)/, 0.001],

@@ -35,7 +35,7 @@ export async function runAcp(argv: string[], job: AgentJob): Promise<ProgramRun>
     .finally(() => over.abort());
   const end = await superviseProcess({
     ...job,
-    argv: [...argv, ...job.agent.flags],
+    argv,
     stdin: toAgent,
     signal: AbortSignal.any([job.signal, over.signal]),
     onOutput(source, text): void {

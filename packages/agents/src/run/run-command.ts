@@ -11,7 +11,7 @@ export async function runCommand(argv: string[], job: AgentJob): Promise<Program
   const output = new TextTail(LIMITS.fileBytes);
   const end = await superviseProcess({
     ...job,
-    argv: [...argv, ...job.agent.flags],
+    argv,
     stdin: job.prompt,
     onOutput(stream, text): void {
       job.transcript.write(stream, text);
