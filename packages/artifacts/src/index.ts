@@ -1,2 +1,4 @@
 export { ArtifactStore, DamagedArtifactError } from './artifact-store.ts';
+export { isDiskFull } from './disk-full.ts';
+export { FileLock } from './file-lock.ts';
 export { writeFileWhole } from './write-file-whole.ts';

@@ -1,6 +1,5 @@
 export { hashOf, type LogRow, parseEvent, verifyLink } from './chain.ts';
 export { DamagedLogError, LogLockedError } from './errors.ts';
-export { FileLock } from './file-lock.ts';
 export { LogReader } from './log-reader.ts';
 export { LogWriter } from './log-writer.ts';
 export { FORMAT_VERSION } from './schema.ts';

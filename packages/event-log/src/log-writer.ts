@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { FileLock } from '@crewbus/artifacts';
 import type { Message, RunEvent } from '@crewbus/protocol';
 import type Database from 'better-sqlite3';
 import { hashOf } from './chain.ts';
 import { LogLockedError } from './errors.ts';
-import { FileLock } from './file-lock.ts';
 import { LogReader, openDatabase } from './log-reader.ts';
 import { createTables } from './schema.ts';
 

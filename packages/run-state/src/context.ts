@@ -28,6 +28,7 @@ export type Input =
   | { readonly kind: 'decision'; readonly id: string; readonly by: string; readonly decision: Decision }
   | { readonly kind: 'report'; readonly id: string; readonly report: Report }
   | { readonly kind: 'lease_lost'; readonly lease: string; readonly reason: string }
+  | { readonly kind: 'order_failed'; readonly lease: string; readonly reason: string }
   | { readonly kind: 'tick' };
 
 export interface Refusal {

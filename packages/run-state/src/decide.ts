@@ -4,7 +4,7 @@ import { evolve } from './evolve/index.ts';
 import { hasEnded } from './queries.ts';
 import { askOrchestrator } from './rules/ask-orchestrator.ts';
 import { onDecision } from './rules/on-decision.ts';
-import { onLeaseLost, onReport } from './rules/on-report.ts';
+import { onLeaseLost, onOrderFailed, onReport } from './rules/on-report.ts';
 import { onRequest } from './rules/on-request.ts';
 import { releaseHolds } from './rules/program-holds.ts';
 import { checkBase, mergeNext, moveBranch } from './rules/run-branch.ts';
@@ -60,6 +60,8 @@ function react(state: RunState | undefined, input: Input, context: Context): Fac
       return onReport(state, input.report, context);
     case 'lease_lost':
       return onLeaseLost(state, input.lease, input.reason);
+    case 'order_failed':
+      return onOrderFailed(state, input.lease, input.reason, context);
     case 'tick':
       return [];
   }

@@ -5,6 +5,7 @@ import type { RunState } from '../state.ts';
 import { onAttemptReport } from './on-attempt-report.ts';
 import { onMergerReport } from './on-merger-report.ts';
 import { onOrchestratorReport } from './on-orchestrator-report.ts';
+import { pause } from './run-status.ts';
 import { afterSetback } from './setbacks.ts';
 
 /** The lease is the fence: a report counts only for the open job that it names. */
@@ -33,6 +34,14 @@ export function onLeaseLost(state: RunState, lease: string, reason: string): Fac
     { type: 'lease_revoked', task: job.task, lease, reason },
     ...afterSetback(state, job.task, { cause: 'crash', reason, detail: '' }),
   ];
+}
+
+/** An order that can never be sent, as when an artifact that it names is damaged. */
+export function onOrderFailed(state: RunState, lease: string, reason: string, context: Context): Fact[] {
+  const job = state.jobs.get(lease);
+  if (!job) return [];
+  if (isRunnerJob(job)) return pause(state, 'fault', reason);
+  return onMergerReport(state, lease, job, { kind: 'halted', reason }, context);
 }
 
 /** What a revoked lease left is kept, and its cost counted, but its outcome decides nothing. */

@@ -1,0 +1,83 @@
+import { createReadStream } from 'node:fs';
+import { Readable } from 'node:stream';
+import { type ArtifactStore, isDiskFull } from '@crewbus/artifacts';
+import { type Artifact, artifactsIn, messageOf } from '@crewbus/protocol';
+import type { ObjectStore } from '@nats-io/obj';
+import type { Logger } from './service/logger.ts';
+
+/** A download whose broker went away never ends by itself. */
+const STALL_MS = 5000;
+
+/** Carries artifacts between a service's own store and the broker's object store. */
+export class ArtifactTransit {
+  private readonly underWay = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly local: ArtifactStore,
+    private readonly remote: () => Promise<ObjectStore>,
+  ) {}
+
+  async upload(value: unknown): Promise<void> {
+    const artifacts = artifactsIn(value).filter(({ size }) => size > 0);
+    await Promise.all(artifacts.map((artifact) => this.once(`up ${artifact.sha256}`, () => this.put(artifact))));
+  }
+
+  async download(value: unknown): Promise<void> {
+    const artifacts = artifactsIn(value).filter((artifact) => !this.local.has(artifact));
+    await Promise.all(artifacts.map((artifact) => this.once(`down ${artifact.sha256}`, () => this.get(artifact))));
+  }
+
+  /** False if the broker can't give them now. The sender repeats its message, and uploads them again first. */
+  async arrive(value: unknown, logger: Pick<Logger, 'warn'>): Promise<boolean> {
+    try {
+      await this.download(value);
+      return true;
+    } catch (error) {
+      if (isDiskFull(error)) throw error;
+      logger.warn(`a message is left for its sender to repeat: ${messageOf(error)}`);
+      return false;
+    }
+  }
+
+  // A second put of one name would purge the chunks of the first from under its readers.
+  private once(key: string, transfer: () => Promise<void>): Promise<void> {
+    const promise = this.underWay.get(key) ?? transfer().finally(() => this.underWay.delete(key));
+    this.underWay.set(key, promise);
+    return promise;
+  }
+
+  private async put(artifact: Artifact): Promise<void> {
+    const remote = await this.remote();
+    if (await remote.info(artifact.sha256)) return;
+    await this.local.verify(artifact);
+    const bytes = Readable.toWeb(createReadStream(this.local.pathOf(artifact))) as ReadableStream<Uint8Array>;
+    await remote.put({ name: artifact.sha256 }, bytes);
+  }
+
+  private async get(artifact: Artifact): Promise<void> {
+    if (artifact.size === 0) return void (await this.local.put([], artifact));
+    const object = await (await this.remote()).get(artifact.sha256);
+    if (!object) throw new Error(`the broker doesn't have the artifact ${artifact.sha256}`);
+    // The same error comes out of the stream.
+    object.error.catch(() => {});
+    await this.local.put(untilStalled(object.data), artifact);
+  }
+}
+
+async function* untilStalled(stream: ReadableStream<Uint8Array>): AsyncIterable<Uint8Array> {
+  const reader = stream.getReader();
+  let hasStalled = false;
+  const stall = setTimeout(() => {
+    hasStalled = true;
+    reader.cancel().catch(() => {});
+  }, STALL_MS);
+  try {
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      yield chunk.value;
+      stall.refresh();
+    }
+  } finally {
+    clearTimeout(stall);
+  }
+  if (hasStalled) throw new Error('the download of an artifact stalled');
+}

@@ -1,0 +1,178 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import {
+  type AddressedMessage,
+  type Answer,
+  eventSubject,
+  type Message,
+  type MessageOf,
+  type MessageType,
+  messageOf,
+  type RunEvent,
+  SUBJECTS,
+  subjectOf,
+} from '@crewbus/protocol';
+import { type ConsumerMessages, type JetStreamClient, type JsMsg, jetstream } from '@nats-io/jetstream';
+import { type ObjectStore, Objm } from '@nats-io/obj';
+import { connect, type NatsConnection, nanos } from '@nats-io/transport-node';
+import { ArtifactTransit } from './artifact-transit.ts';
+import { decode, encode } from './codec.ts';
+import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
+import type { Logger } from './service/logger.ts';
+
+export interface BusAddress {
+  readonly url: string;
+  readonly user?: string;
+  readonly pass?: string;
+}
+
+type BusLogger = Pick<Logger, 'warn'>;
+type Reply = Message | Answer | undefined;
+
+const RETRY_MS = 200;
+
+/** One connection, on which everything that comes in is validated. It reconnects for as long as it is open. */
+export class Bus {
+  readonly artifacts: ArtifactTransit;
+  isConnected = true;
+  private readonly stream: JetStreamClient;
+  private readonly reconnectListeners = new Set<() => void>();
+  private prepared: Promise<ObjectStore> | undefined;
+
+  private constructor(
+    private readonly connection: NatsConnection,
+    store: ArtifactStore,
+    private readonly logger: BusLogger,
+  ) {
+    this.stream = jetstream(connection);
+    this.artifacts = new ArtifactTransit(store, () => this.prepare());
+    void this.watchConnection();
+  }
+
+  static async connect({ url, user, pass }: BusAddress, store: ArtifactStore, logger: BusLogger): Promise<Bus> {
+    const retry = { maxReconnectAttempts: -1, reconnectTimeWait: 100, reconnectJitter: 50, waitOnFirstConnect: true };
+    return new Bus(await connect({ servers: url, user, pass, noAsyncTraces: true, ...retry }), store, logger);
+  }
+
+  /** Resolves once JetStream has the message and every artifact that it names. */
+  async send(message: AddressedMessage): Promise<void> {
+    await this.prepare();
+    await this.artifacts.upload(message.payload);
+    await this.stream.publish(subjectOf(message), encode(message));
+  }
+
+  /** For those who listen now. */
+  announce(message: AddressedMessage): void {
+    this.connection.publish(subjectOf(message), encode(message));
+  }
+
+  /** An event that is too big for the broker, such as a huge plan, is in the log only. */
+  announceEvent(event: RunEvent): void {
+    const body = Buffer.from(JSON.stringify(event));
+    if (body.length <= (this.connection.info?.max_payload ?? 0)) this.connection.publish(eventSubject(event), body);
+  }
+
+  /** Tells only that the run has news, which the log holds. */
+  onEventsOf(runId: string, listener: () => void): void {
+    this.connection.subscribe(SUBJECTS.eventsOf(runId), { callback: () => listener() });
+  }
+
+  async request(message: AddressedMessage, timeoutMs: number): Promise<string> {
+    return (await this.connection.request(subjectOf(message), encode(message), { timeout: timeoutMs })).string();
+  }
+
+  /** A handler that throws has found a broken invariant, and takes the process down. */
+  serve<Type extends MessageType>(
+    subject: string,
+    types: readonly Type[],
+    handle: (message: MessageOf<Type>) => Reply | Promise<Reply>,
+  ): void {
+    const answer = async (text: string): Promise<Reply> => {
+      const decoded = decode(text, types);
+      if ('message' in decoded) return handle(decoded.message);
+      this.setAside(subject, text, decoded.fault);
+      return { error: decoded.fault };
+    };
+    void (async () => {
+      for await (const request of this.connection.subscribe(subject)) {
+        void answer(request.string()).then((reply) => reply && this.isOpen() && request.respond(JSON.stringify(reply)));
+      }
+    })();
+  }
+
+  /** One message at a time, in order, each acknowledged after its handler. Ends when the bus is closed. */
+  async consume<Type extends MessageType>(
+    queue: Queue,
+    types: readonly Type[],
+    handle: (message: MessageOf<Type>) => void | Promise<void>,
+  ): Promise<void> {
+    for await (const delivery of this.deliveries(queue)) {
+      const decoded = decode(delivery.string(), types);
+      if ('message' in decoded) await handle(decoded.message);
+      else this.setAside(delivery.subject, delivery.string(), decoded.fault);
+      if (this.isOpen()) delivery.ack();
+    }
+  }
+
+  onReconnect(listener: () => void): void {
+    this.reconnectListeners.add(listener);
+  }
+
+  /** Resolves once the server has all that was published and subscribed so far. */
+  flush(): Promise<void> {
+    return this.connection.flush();
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  isOpen(): boolean {
+    return !this.connection.isClosed();
+  }
+
+  // A broker that comes back may have lost its disk, so after each reconnection everything is created again.
+  private async *deliveries(queue: Queue): AsyncIterable<JsMsg> {
+    let messages: ConsumerMessages | undefined;
+    this.onReconnect(() => messages?.stop());
+    while (this.isOpen()) {
+      try {
+        await this.prepare();
+        await createConsumer(await this.stream.jetstreamManager(false), queue);
+        const consumer = await this.stream.consumers.get(queue.stream, queue.consumer);
+        messages = await consumer.consume({ max_messages: 32, expires: 5000, abort_on_missing_resource: true });
+        yield* messages;
+      } catch (error) {
+        this.logger.warn(`can't read the queue ${queue.consumer}, and will try again: ${messageOf(error)}`);
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  private prepare(): Promise<ObjectStore> {
+    this.prepared ??= (async () => {
+      await createStreams(await this.stream.jetstreamManager(false));
+      return new Objm(this.stream).create('crewbus-artifacts', { ttl: nanos(MAX_AGE_MS) });
+    })().catch((error: unknown) => {
+      this.prepared = undefined;
+      throw error;
+    });
+    return this.prepared;
+  }
+
+  private setAside(subject: string, text: string, reason: string): void {
+    this.logger.warn({ subject, reason }, 'a message was set aside');
+    if (this.isOpen())
+      this.connection.publish(SUBJECTS.setAside, JSON.stringify({ subject, reason, body: text.slice(0, 65_536) }));
+  }
+
+  private async watchConnection(): Promise<void> {
+    for await (const { type } of this.connection.status()) {
+      if (type === 'disconnect') this.isConnected = false;
+      if (type !== 'reconnect') continue;
+      this.isConnected = true;
+      this.prepared = undefined;
+      for (const listener of this.reconnectListeners) listener();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { isDiskFull } from '@crewbus/artifacts';
+import { messageOf } from '@crewbus/protocol';
+import type { BusAddress } from '../bus.ts';
+import { createLogger, type Logger } from './logger.ts';
+
+export interface ServiceContext {
+  readonly address: BusAddress;
+  /** The service's own folder. No two services share a file. */
+  readonly folder: string;
+  readonly repo: string;
+  readonly supervisor: string | null;
+  readonly logger: Logger;
+}
+
+/** What a service tells the supervisor that started it. A restart wouldn't cure a `lasting` failure. */
+export type ServiceNotice = { kind: 'ready' } | { kind: 'alive' } | { kind: 'failed'; cause: string; lasting: boolean };
+
+const ALIVE_EVERY_MS = 5000;
+
+/** The frame around each service: its options, its log, and how it stops. `start` resolves to what stops it. */
+export async function runService(
+  name: string,
+  start: (context: ServiceContext) => Promise<() => Promise<void>>,
+): Promise<void> {
+  const logger = createLogger(name);
+  const tell = (notice: ServiceNotice, then = (): void => {}): void => {
+    if (process.connected) process.send?.(notice, then);
+    else then();
+  };
+  let isReady = false;
+  const fail = (error: unknown): void => {
+    logger.fatal({ err: error }, messageOf(error));
+    tell({ kind: 'failed', cause: messageOf(error), lasting: !isReady || isDiskFull(error) }, () => process.exit(1));
+  };
+  process.on('uncaughtException', fail);
+
+  let stop = async (): Promise<void> => {};
+  let stopping: Promise<void> | undefined;
+  // "disconnect" is the supervisor's death, after which nobody would stop us.
+  for (const ending of ['SIGTERM', 'SIGINT', 'disconnect']) {
+    process.on(ending, () => {
+      stopping ??= stop().then(() => process.exit(0), fail);
+    });
+  }
+  setInterval(() => tell({ kind: 'alive' }), ALIVE_EVERY_MS);
+
+  try {
+    stop = await start({ ...optionsOf(name), logger });
+    isReady = true;
+    logger.info('ready');
+    tell({ kind: 'ready' });
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function optionsOf(name: string): Omit<ServiceContext, 'logger'> {
+  const text = { type: 'string' } as const;
+  const { values } = parseArgs({ args: process.argv.slice(3), options: { state: text, repo: text, supervisor: text } });
+  const { CREWBUS_NATS_URL: url, CREWBUS_NATS_USER: user, CREWBUS_NATS_PASS: pass } = process.env;
+  if (!values.state) throw new Error(`the ${name} needs --state DIR; "crewbus up" starts all the services`);
+  if (!url) throw new Error(`the ${name} needs CREWBUS_NATS_URL; "crewbus up" starts all the services`);
+  // Nothing that the service starts may inherit them.
+  for (const variable of ['CREWBUS_NATS_URL', 'CREWBUS_NATS_USER', 'CREWBUS_NATS_PASS']) delete process.env[variable];
+  return {
+    address: { url, user, pass },
+    folder: path.resolve(values.state, name === 'planner' ? '.' : name),
+    repo: path.resolve(values.repo ?? '.'),
+    supervisor: values.supervisor ?? null,
+  };
+}

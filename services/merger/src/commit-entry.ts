@@ -1,0 +1,65 @@
+import type { ArtifactStore } from '@crewbus/artifacts';
+import { GitError, ParcelError, type PrivateRepository, scopeSetback } from '@crewbus/git';
+import { excerpt, type MergeEntry, oneLine, type Setback } from '@crewbus/protocol';
+import { taskMessage } from './commit-messages.ts';
+
+export type EntryCommit = { kind: 'made'; commit: string } | { kind: 'refused'; setback: Setback };
+
+interface Place {
+  onto: string;
+  at: string;
+  runId: string;
+  artifacts: ArtifactStore;
+}
+
+/** A task's one commit. Nothing that a runner says is believed: the parent and the scope come from the objects. */
+export async function commitEntry(
+  repository: PrivateRepository,
+  entry: MergeEntry,
+  place: Place,
+): Promise<EntryCommit> {
+  const { change, scope, agent } = entry;
+  const { onto, at, runId } = place;
+  const defect = await defectOf(repository, entry, place);
+  if (defect) return refused({ cause: 'result', reason: `the change can't be used: ${oneLine(defect)}`, detail: '' });
+  const strays = await repository.violations(change.base, change.commit, scope);
+  if (strays.length > 0) return refused(scopeSetback(strays));
+
+  const merge = await repository.merge(onto, change.commit);
+  if (merge.kind === 'conflict') return refused(conflictIn(merge.paths, 'work that has landed meanwhile'));
+  if (merge.tree === (await repository.treeOf(onto))) {
+    return refused({ cause: 'empty', reason: 'the branch has all of its changes already', detail: '' });
+  }
+  // Git follows renames as it merges, which can carry an edit to a path that the attempt never touched.
+  const carried = onto === change.base ? [] : await repository.violations(onto, merge.tree, scope);
+  if (carried.length > 0) return refused(scopeSetback(carried));
+
+  const message = taskMessage(runId, entry);
+  return {
+    kind: 'made',
+    commit: await repository.commit({ tree: merge.tree, parents: [onto], message, author: agent, at }),
+  };
+}
+
+export function conflictIn(paths: string[], other: string): Setback {
+  const reason = oneLine(`it conflicts with ${other}, in ${paths.join(', ')}`);
+  return { cause: 'conflict', reason, detail: excerpt(paths.join('\n')) };
+}
+
+async function defectOf(repository: PrivateRepository, { change }: MergeEntry, place: Place): Promise<string | null> {
+  try {
+    await repository.receive(change, place.artifacts);
+  } catch (error) {
+    if (error instanceof ParcelError) return error.message;
+    if (error instanceof GitError && /fsck|bad object|missing/i.test(error.gitMessage)) return error.gitMessage;
+    throw error;
+  }
+  const parents = await repository.parentsOf(change.commit);
+  if (parents.join() !== change.base) return `its commit is not a child of ${change.base} alone`;
+  const isOnBranch = change.base === place.onto || (await repository.isAncestor(change.base, place.onto));
+  return isOnBranch ? null : `its base ${change.base} is not on the run's branch`;
+}
+
+function refused(setback: Setback): EntryCommit {
+  return { kind: 'refused', setback };
+}

@@ -1,0 +1,22 @@
+import type { BaseOrder } from '@crewbus/protocol';
+import { type JobResult, type JobSetting, verifyCommit } from '../job-setting.ts';
+
+/** Finds the commit that the run starts from, and whether it passes before any agent is paid. */
+export async function checkBase(order: BaseOrder, { source, pool, signal }: JobSetting): Promise<JobResult> {
+  const branch = order.branch ?? (await source.currentBranch());
+  const commit = await (branch === null ? source.resolve('HEAD') : source.branchTip(branch));
+  if (!commit) return { kind: 'halted', reason: `${source.root} has no branch "${branch ?? 'HEAD'}" with a commit` };
+
+  return pool.use(async (workspace) => {
+    const tree = await workspace.repository.treeOf(commit);
+    const verdict = await verifyCommit(
+      workspace,
+      commit,
+      { ...order, checks: order.verify ? order.checks : [] },
+      signal,
+    );
+    if (verdict.kind === 'aborted') return null;
+    const setback = verdict.kind === 'failed' ? verdict.setback : null;
+    return { kind: 'base_checked', branch, commit, tree, checks: verdict.runs, setback };
+  });
+}

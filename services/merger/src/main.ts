@@ -1,0 +1,30 @@
+import path from 'node:path';
+import { ArtifactStore, FileLock } from '@crewbus/artifacts';
+import { Bus, JobHolder, QUEUES, runService } from '@crewbus/bus';
+import { UserRepository } from '@crewbus/git';
+import { MERGER_ORDERS } from '@crewbus/protocol';
+import { Merger } from './merger.ts';
+import { WorkspacePool } from './workspace-pool.ts';
+
+/** A merger that was just killed may take a moment to lose its lock. */
+const LOCK_WAIT_MS = 2000;
+
+await runService('merger', async ({ address, folder, repo, logger }) => {
+  const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
+  if (!lock) throw new Error(`another merger is using ${folder}; stop it, or use another --state folder`);
+  const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
+  const [source, bus] = await Promise.all([UserRepository.open(repo), Bus.connect(address, artifacts, logger)]);
+  const pool = new WorkspacePool(path.join(folder, 'slots'), source, artifacts);
+  const merger = new Merger({ source, artifacts, pool }, bus, logger);
+  const holder = new JobHolder(bus, { service: 'merger', name: 'merger', slots: 0, clis: [] }, logger);
+
+  void bus.consume(QUEUES.merger, MERGER_ORDERS, (order) => {
+    holder.take(order, (signal) => merger.perform(order, signal));
+  });
+  holder.start();
+  return async () => {
+    await holder.drain();
+    await bus.close();
+    lock.release();
+  };
+});

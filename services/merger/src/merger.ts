@@ -1,0 +1,43 @@
+import type { Bus, Logger } from '@crewbus/bus';
+import { type FinalReport, finalReportId, type MergerOrder, messageOf } from '@crewbus/protocol';
+import type { JobResult, JobSetting } from './job-setting.ts';
+import { checkBase } from './jobs/check-base.ts';
+import { moveBranch } from './jobs/move-branch.ts';
+import { verifyLanding } from './jobs/verify-landing.ts';
+import { verifyMerge } from './jobs/verify-merge.ts';
+
+/** Turns each order into its report. Every job can be done twice with the same result, so none is recorded here. */
+export class Merger {
+  constructor(
+    private readonly tools: Omit<JobSetting, 'runId' | 'signal'>,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
+  ) {}
+
+  async perform(order: MergerOrder, signal: AbortSignal): Promise<FinalReport | null> {
+    const { context } = order;
+    if (!(await this.bus.artifacts.arrive(order.payload, this.logger))) return null;
+    const payload = await jobFor(order, { ...this.tools, runId: context.run_id, signal }).catch(
+      (error: unknown): JobResult => {
+        this.logger.error({ ...context, err: error }, 'a job failed');
+        return signal.aborted ? null : { kind: 'halted', reason: `the merger can't go on: ${messageOf(error)}` };
+      },
+    );
+    if (!payload) return null;
+    const id = finalReportId(context.lease);
+    return { v: 1, id, type: 'merge_result', context: { ...context, sender: 'merger' }, payload };
+  }
+}
+
+function jobFor(order: MergerOrder, setting: JobSetting): Promise<JobResult> {
+  switch (order.type) {
+    case 'base_request':
+      return checkBase(order.payload, setting);
+    case 'merge_request':
+      return verifyMerge(order.payload, setting);
+    case 'land_request':
+      return verifyLanding(order.payload, setting);
+    case 'move_request':
+      return moveBranch(order.payload, setting);
+  }
+}

@@ -1,0 +1,194 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { type Bus, type Logger, QUEUES } from '@crewbus/bus';
+import { DamagedLogError, type LogWriter } from '@crewbus/event-log';
+import {
+  type Answer,
+  finalReportId,
+  type Heartbeat,
+  type Message,
+  type MessageOf,
+  messageOf,
+  REPORTS,
+  type Report,
+  SUBJECTS,
+} from '@crewbus/protocol';
+import { decide, type Input, isRunnerJob, type RunState } from '@crewbus/run-state';
+import { Dispatcher } from './dispatcher.ts';
+import { LeaseClock } from './lease-clock.ts';
+import { Roster } from './roster.ts';
+import { Runs } from './runs.ts';
+
+const TICK_MS = 250;
+/** A tick that comes this late means that the machine slept, or that the planner itself was stuck. */
+const GAP_MS = 1000;
+
+/** The loop around `decide`: take an input, log what follows from it, then send what that implies. */
+export class Planner {
+  private readonly runs: Runs;
+  private readonly clock = new LeaseClock(GAP_MS);
+  private readonly roster = new Roster(() => this.clock.nowMs());
+  private readonly dispatcher: Dispatcher;
+  private ticker: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly log: LogWriter,
+    private readonly bus: Bus,
+    private readonly supervisor: string | null,
+    private readonly logger: Logger,
+  ) {
+    this.runs = new Runs(log, logger);
+    const lookup = { hashOf: (seq: number) => log.hashAt(seq), lessons: () => this.runs.lessons() };
+    this.dispatcher = new Dispatcher(bus, lookup, logger, (runId, lease, reason) => {
+      this.apply(runId, { kind: 'order_failed', lease, reason });
+    });
+  }
+
+  async start(): Promise<void> {
+    // First, so that a run left over from other services is paused before any of its orders goes out again.
+    this.advanceAll();
+    this.bus.serve(SUBJECTS.control, ['run_request', 'decision'], (message) => this.onRequest(message));
+    this.bus.serve(SUBJECTS.heartbeats, ['heartbeat'], ({ payload }) => this.onHeartbeat(payload));
+    void this.bus.consume(QUEUES.planner, REPORTS, (report) => this.onReport(report));
+    this.bus.onReconnect(() => this.callRoll());
+    this.ticker = setInterval(() => this.onTick(), TICK_MS);
+    this.callRoll();
+  }
+
+  stop(): void {
+    clearInterval(this.ticker);
+  }
+
+  private apply(runId: string, input: Input, message?: Message): Answer {
+    if (!this.bus.isOpen()) return { error: 'the planner is stopping' };
+    const before = this.runs.get(runId);
+    const decided = decide(before, input, {
+      now: new Date().toISOString(),
+      nextSeq: this.log.nextSeq(),
+      newLease: () => randomBytes(12).toString('hex'),
+      supervisor: this.supervisor,
+      runners: this.roster.available(this.runs.underWay()),
+      lingering: this.roster.unsettled(),
+    });
+    if ('refused' in decided) return { error: decided.refused };
+
+    const after = this.runs.append(runId, before, decided.events, message);
+    if (!after) return { error: 'there is no such run' };
+    for (const event of decided.events) this.bus.announceEvent(event);
+    for (const [lease, job] of after.jobs) if (!before?.jobs.has(lease)) this.dispatcher.send(after, lease, job);
+    for (const lease of before?.jobs.keys() ?? []) {
+      if (after.jobs.has(lease)) continue;
+      this.dispatcher.forget(lease);
+      this.clock.forget(lease);
+    }
+    if (decided.events.some(({ type }) => type === 'lease_revoked')) this.callRoll();
+    return { run_id: runId, seq: after.lastSeq };
+  }
+
+  private async onRequest(message: MessageOf<'run_request' | 'decision'>): Promise<Answer | undefined> {
+    const { id, context } = message;
+    try {
+      await this.bus.artifacts.download(message.type === 'decision' ? message.payload : null);
+    } catch (error) {
+      return { error: messageOf(error) };
+    }
+    if (!this.bus.isOpen()) return undefined;
+    try {
+      const known = this.log.runOfMessage(id);
+      if (known) return this.apply(known, { kind: 'tick' });
+      if (message.type === 'decision') {
+        return this.apply(
+          message.context.run_id,
+          { kind: 'decision', id, by: context.sender, decision: message.payload },
+          message,
+        );
+      }
+      const runId = newRunId();
+      return this.apply(runId, { kind: 'request', id, runId, by: context.sender, request: message.payload }, message);
+    } catch (error) {
+      if (error instanceof DamagedLogError) return { error: error.message };
+      throw error;
+    }
+  }
+
+  private async onReport(report: Report): Promise<void> {
+    const { id, context } = report;
+    if (!this.bus.isOpen() || this.log.runOfMessage(id) || !this.readable(context.run_id)) return;
+    // Beside the log before any event names them.
+    if (!(await this.bus.artifacts.arrive(report.payload, this.logger))) return;
+    if (id === finalReportId(context.lease)) this.roster.settle(context.lease);
+    this.apply(context.run_id, { kind: 'report', id, report }, report);
+    this.advanceAll(context.run_id);
+  }
+
+  private onHeartbeat(heartbeat: Heartbeat): Message | undefined {
+    if (!this.bus.isOpen()) return undefined;
+    const isSettled = ({ run_id, lease }: Heartbeat['jobs'][number]): boolean =>
+      this.log.runOfMessage(finalReportId(lease)) !== undefined || !this.readable(run_id);
+    const settled = heartbeat.jobs.filter(isSettled).map(({ lease }) => lease);
+    const held = heartbeat.jobs.map(({ lease }) => lease).filter((lease) => !settled.includes(lease));
+    if (heartbeat.service === 'runner') this.roster.hear(heartbeat, held);
+    for (const state of this.runs.underWay()) this.reconcile(state, heartbeat, held);
+    this.advanceAll();
+
+    const revoked = held.filter((lease) => !this.runs.underWay().some(({ jobs }) => jobs.has(lease)));
+    return {
+      v: 1,
+      id: randomUUID(),
+      type: 'heartbeat_reply',
+      context: { sender: 'planner' },
+      payload: { revoked, settled },
+    };
+  }
+
+  /** Compares the jobs that the log gives a service with those that it says it has. */
+  private reconcile(state: RunState, { service, name, instance }: Heartbeat, held: string[]): void {
+    for (const [lease, job] of state.jobs) {
+      const isForSender = isRunnerJob(job) ? service === 'runner' && job.place.runner === name : service === 'merger';
+      const current = isForSender ? this.runs.get(state.id) : undefined;
+      if (!current?.jobs.has(lease)) continue;
+      const isHeld = held.includes(lease);
+      if (!isHeld && isRunnerJob(job) && job.place.instance !== instance) {
+        this.apply(state.id, { kind: 'lease_lost', lease, reason: 'its runner went down' });
+        continue;
+      }
+      this.clock.renew(lease);
+      if (!isHeld) this.dispatcher.send(current, lease, job);
+    }
+  }
+
+  private onTick(): void {
+    this.clock.advance(this.bus.isConnected);
+    for (const { id, jobs, team } of this.runs.underWay()) {
+      for (const [lease, job] of jobs) {
+        if (!isRunnerJob(job) || !this.clock.hasExpired(lease, team.lease_seconds)) continue;
+        this.roster.drop(job.place.runner);
+        this.apply(id, { kind: 'lease_lost', lease, reason: `its runner was silent for ${team.lease_seconds} s` });
+      }
+    }
+    this.advanceAll();
+  }
+
+  /** Time has passed, or a slot has come free that another run may want. */
+  private advanceAll(except?: string): void {
+    for (const { id } of this.runs.underWay()) if (id !== except) this.apply(id, { kind: 'tick' });
+  }
+
+  private readable(runId: string): boolean {
+    try {
+      return this.runs.get(runId) !== undefined;
+    } catch (error) {
+      if (error instanceof DamagedLogError) return false;
+      throw error;
+    }
+  }
+
+  private callRoll(): void {
+    this.bus.announce({ v: 1, id: randomUUID(), type: 'roll_call', context: { sender: 'planner' }, payload: {} });
+  }
+}
+
+/** Sorts by time, and is short enough to type: 20260102-1504-a1b2c3. */
+function newRunId(): string {
+  const [date, time] = new Date().toISOString().replace(/[-:]/g, '').split('T');
+  return `${date}-${time?.slice(0, 4)}-${randomBytes(3).toString('hex')}`;
+}

@@ -1,0 +1,65 @@
+import type { Logger } from '@crewbus/bus';
+import { DamagedLogError, type LogWriter } from '@crewbus/event-log';
+import type { EventType, Message, RunEvent } from '@crewbus/protocol';
+import { fold, type Lesson, lessonsIn, type RunState } from '@crewbus/run-state';
+
+const WAKING: EventType[] = ['run_requested', 'run_resumed', 'run_continued', 'land_requested'];
+const RESTING: EventType[] = ['run_waiting', 'run_paused', 'run_finished'];
+
+/** The runs of one log. Only those with something under way stay in memory; any other is folded when it is needed. */
+export class Runs {
+  private readonly active = new Map<string, RunState>();
+  private knownLessons: Lesson[] | undefined;
+
+  constructor(
+    private readonly log: LogWriter,
+    logger: Logger,
+  ) {
+    const landings = log.lastOfTypes(['land_requested', 'run_landed', 'land_refused']);
+    const statuses = log.lastOfTypes([...WAKING.filter((type) => type !== 'land_requested'), ...RESTING]);
+    for (const { run_id, type } of [...statuses, ...landings]) {
+      if (!WAKING.includes(type)) continue;
+      try {
+        this.keep(this.get(run_id));
+      } catch (error) {
+        // One damaged run must not hold up the others. Whoever asks for it is told.
+        if (!(error instanceof DamagedLogError)) throw error;
+        logger.error({ run_id }, error.message);
+      }
+    }
+  }
+
+  get(id: string): RunState | undefined {
+    return this.active.get(id) ?? fold(this.log.events(id));
+  }
+
+  underWay(): RunState[] {
+    return [...this.active.values()];
+  }
+
+  /** The log first: memory never holds what the disk refused. */
+  append(
+    id: string,
+    before: RunState | undefined,
+    events: readonly RunEvent[],
+    message?: Message,
+  ): RunState | undefined {
+    const after = fold(events, before);
+    if (events.length > 0 || message) this.log.append(id, events, message);
+    if (events.some(({ type }) => type === 'lesson_learned' || type === 'lesson_dropped'))
+      this.knownLessons = undefined;
+    this.keep(after);
+    return after;
+  }
+
+  lessons(): Lesson[] {
+    this.knownLessons ??= lessonsIn(this.log.eventsOfTypes(['lesson_learned', 'lesson_dropped']));
+    return this.knownLessons;
+  }
+
+  private keep(state: RunState | undefined): void {
+    if (!state) return;
+    if (state.status === 'running' || state.jobs.size > 0) this.active.set(state.id, state);
+    else this.active.delete(state.id);
+  }
+}
