@@ -79,7 +79,7 @@ export type MergerJob =
   | { readonly kind: 'merge'; readonly onto: string; readonly tasks: readonly string[]; readonly at: string }
   | { readonly kind: 'move'; readonly move: Move }
   | { readonly kind: 'land'; readonly squash: boolean; readonly head: string; readonly at: string }
-  | { readonly kind: 'land_move'; readonly move: Move };
+  | { readonly kind: 'land_move'; readonly move: Move; readonly head: string | null };
 
 export type Job = RunnerJob | MergerJob;
 
@@ -88,9 +88,10 @@ export interface OpenInquiry {
   /** How often the orchestrator has been asked in vain. */
   readonly rejections: number;
   readonly rejected: { readonly answer: string; readonly faults: string[] } | null;
-  /** How often its job ended for a reason that isn't the orchestrator's, and when it was first asked. */
+  /** How often its job ended for a reason that isn't the orchestrator's. */
   readonly mishaps: number;
-  readonly since: string;
+  /** When its jobs met a rate limit. */
+  readonly limitedAt: readonly string[];
 }
 
 export interface Spending {
@@ -100,10 +101,11 @@ export interface Spending {
   readonly unpricedJobs: number;
 }
 
+/** `head` is the tip of the run's branch that was to land. */
 export type Landing =
   | { readonly kind: 'open' }
   | { readonly kind: 'landed'; readonly branch: string; readonly commit: string; readonly head: string | null }
-  | { readonly kind: 'refused'; readonly reason: string; readonly detail: string };
+  | { readonly kind: 'refused'; readonly reason: string; readonly detail: string; readonly head: string | null };
 
 /** All that is known of one run. It is a fold of `evolve` over the run's events, and is never changed in place. */
 export interface RunState {
@@ -135,7 +137,7 @@ export interface RunState {
   readonly unfinished: number;
   /** Tasks that need an agent and whose dependencies are DONE, the most urgent first. */
   readonly ready: readonly string[];
-  /** Tasks in flight, which keep others off their files. */
+  /** Tasks in flight, from ASSIGNED to APPROVED, which keep others off their files. */
   readonly claims: readonly string[];
   readonly mergeQueue: readonly string[];
 

@@ -8,6 +8,12 @@ function recordChecks(state: RunState, tasks: readonly string[], mergeChecks: Ch
   return tasks.reduce((at, task) => updateAttempt(at, task, { mergeChecks }), state);
 }
 
+/** The run's branch may move on while a part of it is being landed. */
+function headToLand(state: RunState, lease: string): string | null {
+  const job = state.jobs.get(lease);
+  return job?.kind === 'land' || job?.kind === 'land_move' ? job.head : null;
+}
+
 export const branchEvolvers = {
   base_requested: (state, { lease }) => openJob(state, lease, { kind: 'base' }),
 
@@ -51,15 +57,15 @@ export const branchEvolvers = {
   }),
 
   land_verified: (state, { lease, move_lease, move }) =>
-    openJob(closeJob(state, lease), move_lease, { kind: 'land_move', move }),
+    openJob(closeJob(state, lease), move_lease, { kind: 'land_move', move, head: headToLand(state, lease) }),
 
   land_refused: (state, { lease, reason, detail }) => ({
     ...closeJob(state, lease),
-    landing: { kind: 'refused', reason, detail },
+    landing: { kind: 'refused', reason, detail, head: headToLand(state, lease) },
   }),
 
   run_landed: (state, { lease, branch, commit }) => ({
     ...closeJob(state, lease),
-    landing: { kind: 'landed', branch, commit, head: state.head },
+    landing: { kind: 'landed', branch, commit, head: headToLand(state, lease) },
   }),
 } satisfies Partial<Evolvers>;

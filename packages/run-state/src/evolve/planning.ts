@@ -49,8 +49,14 @@ export const planningEvolvers = {
   orchestrator_assigned: (state, { lease, runner, instance, inquiry, agent }) =>
     openJob(state, lease, { kind: 'inquiry', place: { runner, instance }, inquiry, agent }),
 
-  orchestrator_finished: (state, { lease, usage, outcome }) =>
-    spend(closeJob(outcome.kind === 'setback' ? countMishap(state, lease) : state, lease), usage),
+  orchestrator_finished(state, { lease, usage, outcome, at }) {
+    const job = state.jobs.get(lease);
+    const noted =
+      outcome.kind === 'rate_limited' && job?.kind === 'inquiry'
+        ? updateInquiry(state, job.inquiry, (open) => ({ limitedAt: [...open.limitedAt, at] }))
+        : state;
+    return spend(closeJob(outcome.kind === 'setback' ? countMishap(noted, lease) : noted, lease), usage);
+  },
 
   answer_rejected(state, { inquiry, answer, faults }) {
     const rejected = updateInquiry(state, inquiry, (open) => ({

@@ -21,7 +21,7 @@ export function initialState(request: EventOf<'run_requested'>): RunState {
     plan: null,
     roles: [],
     contractsPending: false,
-    inquiries: [{ inquiry: { kind: 'plan' }, rejections: 0, rejected: null, mishaps: 0, since: request.at }],
+    inquiries: [{ inquiry: { kind: 'plan' }, rejections: 0, rejected: null, mishaps: 0, limitedAt: [] }],
     replans: 0,
     tasks: PersistentMap(),
     unfinished: 0,
@@ -40,14 +40,14 @@ export const runEvolvers = {
   run_waiting: (state, { reason }) => ({ ...state, status: 'waiting', reason }),
   run_continued: (state) => ({ ...state, status: 'running', reason: null }),
   run_paused: (state, { cause, reason }) => ({ ...state, status: 'waiting', paused: cause, reason }),
-  run_resumed: (state, { team, supervisor, at }) => ({
+  run_resumed: (state, { team, supervisor }) => ({
     ...state,
     status: 'running',
     paused: null,
     reason: null,
     team: team ?? state.team,
     supervisor,
-    inquiries: state.inquiries.map((open) => ({ ...open, mishaps: 0, since: at })),
+    inquiries: state.inquiries.map((open) => ({ ...open, mishaps: 0, limitedAt: [] })),
   }),
   run_finished: (state, { status, reason }) => ({ ...state, status, reason, paused: null }),
 

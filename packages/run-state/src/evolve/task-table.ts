@@ -41,11 +41,7 @@ export function defineTasks(state: RunState, definitions: readonly Task[], origi
     unfinished: linked.filter((task) => task.phase !== 'DONE').length,
   };
   const ready = linked.filter((task) => isReady(next, task)).sort(byUrgency);
-  return {
-    ...next,
-    ready: ready.map((task) => task.definition.id),
-    claims: state.claims.filter((id) => holdsClaim(next, taskOf(next, id))),
-  };
+  return { ...next, ready: ready.map((task) => task.definition.id) };
 }
 
 function newTask(definition: Task, position: number, origin: TaskState['origin']): TaskState {
@@ -98,7 +94,7 @@ function indexTask(state: RunState, task: TaskState): RunState {
   return {
     ...state,
     ready: withMember(state.ready, id, isReady(state, task), readyPlace),
-    claims: withMember(state.claims, id, holdsClaim(state, task)),
+    claims: withMember(state.claims, id, IN_FLIGHT.includes(task.phase)),
     mergeQueue: withMember(state.mergeQueue, id, task.phase === 'APPROVED'),
   };
 }
@@ -108,13 +104,7 @@ function isReady(state: RunState, task: TaskState): boolean {
   return needsAgent && unmetDependencies(state, task).length === 0;
 }
 
-// A task that is sent back keeps its claim, unless it now waits for another task, which may need those files.
-function holdsClaim(state: RunState, task: TaskState): boolean {
-  if (task.phase === 'CHANGES_REQUIRED') return state.claims.includes(task.definition.id) && isReady(state, task);
-  return IN_FLIGHT.includes(task.phase);
-}
-
-// Rework goes first, since it holds files. Then the longest chain, since the run can't end before it does.
+// Rework goes first, since other work on its files would set it back again. Then the longest chain, since the run can't end before it does.
 function byUrgency(one: TaskState, other: TaskState): number {
   const rework = Number(other.phase === 'CHANGES_REQUIRED') - Number(one.phase === 'CHANGES_REQUIRED');
   return rework || other.rank - one.rank || one.position - other.position;

@@ -81,7 +81,7 @@ export const taskEvolvers = {
   task_sent_back: (state, event) => updateTask(recordSetback(state, event), event.task, { phase: 'CHANGES_REQUIRED' }),
 
   task_blocked(state, event) {
-    const { task, reason, waits_for: waitsFor, setback, at } = event;
+    const { task, reason, waits_for: waitsFor, setback } = event;
     const blocked = updateTask(recordSetback(state, event), task, {
       phase: 'BLOCKED',
       blocked: { reason, waitsFor },
@@ -91,7 +91,7 @@ export const taskEvolvers = {
     const inquiry = { kind: setback.cause === 'contract' ? 'ruling' : 'replan', task } as const;
     return {
       ...blocked,
-      inquiries: [...state.inquiries, { inquiry, rejections: 0, rejected: null, mishaps: 0, since: at }],
+      inquiries: [...state.inquiries, { inquiry, rejections: 0, rejected: null, mishaps: 0, limitedAt: [] }],
     };
   },
 

@@ -1,5 +1,6 @@
 import { agentFor, type Change, type Setback, type WorkOrder } from '@crewbus/protocol';
 import { lastAttempt, taskOf, titleOf } from '../queries.ts';
+import { changedContractsOf } from '../rules/contracts.ts';
 import type { Attempt, RunState, TaskState } from '../state.ts';
 import { type Lesson, memoryFor } from './memory.ts';
 import { hiddenFrom, roleOf, scopeOf, workerOf } from './role-and-scope.ts';
@@ -31,7 +32,7 @@ export function workOrder(
     earlier: task.handedIn ?? earlierWork(earlier),
     handed_in: task.handedIn !== null,
     setback: setbackToAddress(earlier),
-    guidance: [...task.guidance],
+    guidance: [...task.guidance, ...(previous ? contractNews(state, task) : [])],
     dependencies: definition.depends_on.map((id) => {
       const dependency = taskOf(state, id);
       const isFinished = dependency.resolution === 'finished';
@@ -44,6 +45,13 @@ export function workOrder(
     memory: memoryFor(definition, state.team.constraints, lessons),
     conversation: previous?.agent === worker.name ? previous.conversation : null,
   };
+}
+
+/** A task that was waiting when a contract changed is not sent back, but its earlier work may no longer fit. */
+function contractNews(state: RunState, task: TaskState): string[] {
+  return changedContractsOf(state, task).map(
+    (path) => `The contract ${path} has changed during this run. Read its present text, and make your work fit it.`,
+  );
 }
 
 function earlierWork(attempts: readonly Attempt[]): Change | null {

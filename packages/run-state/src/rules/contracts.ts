@@ -4,12 +4,14 @@ import {
   type Change,
   type Fact,
   matcherOf,
+  normalisePath,
   oneLine,
   type Setback,
 } from '@crewbus/protocol';
-import { lastAttempt, leaseOfTask, tasksOf, titleOf } from '../queries.ts';
+import { leaseOfTask, tasksOf, titleOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
 import { successorOf } from './fix-tasks.ts';
+import { stopInquiryAbout } from './run-status.ts';
 import { afterSetback, block, sendBack, timesMet } from './setbacks.ts';
 
 type ContractRequest = Extract<AttemptOutcome, { kind: 'interface_change' }>;
@@ -19,9 +21,25 @@ const MAX_ORCHESTRATOR_RULINGS = 3;
 
 /** Every path that only the planner may change. */
 export function contractGlobs(state: RunState, task: TaskState): string[] {
-  const { input_contracts, output_contracts } = agentFor(task.definition, state.team);
+  const { input_contracts } = agentFor(task.definition, state.team);
+  const promised = state.team.agents.flatMap((agent) => agent.output_contracts);
   const planned = state.plan?.plan.contracts.map(({ path }) => path) ?? [];
-  return [...state.team.contracts, ...planned, ...input_contracts, ...output_contracts];
+  return [...state.team.contracts, ...planned, ...input_contracts, ...promised];
+}
+
+/** What is ruled on and lands is the path as git spells it. */
+export function withPathNormalised(outcome: AttemptOutcome): AttemptOutcome {
+  if (outcome.kind !== 'interface_change') return outcome;
+  const path = normalisePath(outcome.contract.path);
+  return path.kind === 'valid' ? { ...outcome, contract: { ...outcome.contract, path: path.glob } } : outcome;
+}
+
+function faultOfPath(state: RunState, task: TaskState, path: string): string | undefined {
+  const spelling = normalisePath(path);
+  if (spelling.kind === 'faulty') return spelling.cause;
+  const barred = [...state.team.merge_rules.protected, ...agentFor(task.definition, state.team).blocklist];
+  if (matcherOf(barred, { ignoreCase: true })(path)) return 'is protected';
+  return matcherOf(contractGlobs(state, task))(path) ? undefined : 'is not a contract';
 }
 
 export function onContractRequest(
@@ -32,9 +50,9 @@ export function onContractRequest(
 ): Fact[] {
   const { id } = task.definition;
   const { path } = request.contract;
-  const isProtected = matcherOf(state.team.merge_rules.protected, { ignoreCase: true })(path);
-  if (isProtected || !matcherOf(contractGlobs(state, task))(path)) {
-    const reason = `the agent asked to change ${path}, which is ${isProtected ? 'protected' : 'not a contract'}`;
+  const fault = faultOfPath(state, task, path);
+  if (fault) {
+    const reason = `the agent asked to change ${oneLine(path)}, which ${fault}`;
     return afterSetback(state, id, { cause: 'result', reason, detail: '' }, change);
   }
   const setback: Setback = {
@@ -61,12 +79,25 @@ export function rule(task: TaskState, by: string, accept: boolean, reason: strin
     : [];
 }
 
+/** The other tasks that read the contract, or have asked to change it. */
 export function readersOf(state: RunState, path: string, author: TaskState): TaskState[] {
-  return tasksOf(state).filter(({ definition, acceptedContracts }) => {
-    if (definition.id === author.definition.id) return false;
-    const reads = [...definition.reads, ...agentFor(definition, state.team).input_contracts];
-    return matcherOf(reads)(path) || acceptedContracts.some((contract) => contract.path === path);
+  return tasksOf(state).filter((task) => {
+    if (task.definition.id === author.definition.id) return false;
+    const asked = [...task.acceptedContracts, openContractRequest(task)?.contract];
+    return readsOf(state, task)(path) || asked.some((contract) => contract?.path === path);
   });
+}
+
+/** The contracts that the task reads and that other tasks have changed in this run. */
+export function changedContractsOf(state: RunState, task: TaskState): string[] {
+  const landed = [...state.tasks.values()].flatMap(({ commit, acceptedContracts }) =>
+    commit ? acceptedContracts : [],
+  );
+  return [...new Set(landed.map(({ path }) => path))].filter(readsOf(state, task)).sort();
+}
+
+function readsOf(state: RunState, { definition }: TaskState): (path: string) => boolean {
+  return matcherOf([...definition.reads, ...agentFor(definition, state.team).input_contracts]);
 }
 
 /** Tasks in flight that read a changed contract are briefed again, and finished ones get a follow-up. */
@@ -84,10 +115,15 @@ export function afterContractsLanded(state: RunState, landed: TaskState): Fact[]
     const { id } = reader.definition;
     const lease = leaseOfTask(state, id);
     if (lease) return [{ type: 'lease_revoked', task: id, lease, reason: news }, sendBack(id, setback)];
+    if (paths.includes(openContractRequest(reader)?.contract.path ?? '')) {
+      // Its text was written against the old one, and would undo the change.
+      const refusal = rule(reader, 'planner', false, `Meanwhile, ${news}. Ask again if you still need a change.`);
+      return [...stopInquiryAbout(state, id, news), ...refusal];
+    }
     if (reader.phase === 'APPROVED') return [sendBack(id, setback)];
     if (reader.resolution !== 'finished' || reader.origin !== 'plan') return [];
     const definition = {
-      ...successorOf(state, reader, 'follow-up', lastAttempt(reader).agent),
+      ...successorOf(state, reader, 'follow-up'),
       title: `Follow the changed contract: ${titleOf(reader.definition)}`,
       description:
         `After this work was done, ${news}. Bring the work in line with the new text. ` +

@@ -1,5 +1,5 @@
-import { type AttemptOutcome, agentNamed, type Change, type Fact, LIMITS, oneLine, type Task } from '@crewbus/protocol';
-import { lastAttempt, taskOf, titleOf } from '../queries.ts';
+import { type AttemptOutcome, agentFor, type Change, type Fact, LIMITS, oneLine, type Task } from '@crewbus/protocol';
+import { taskOf, titleOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
 import { afterSetback } from './setbacks.ts';
 
@@ -11,7 +11,8 @@ type FaultFound = Extract<AttemptOutcome, { kind: 'fault_found' }>;
  */
 export function onFaultFound(state: RunState, verifier: TaskState, found: FaultFound, change: Change | null): Fact[] {
   const { id } = verifier.definition;
-  const culprit = culpritOf(state, verifier, found.task);
+  // A fix that could ask for a fix of its own would have no bound.
+  const culprit = verifier.origin === 'plan' ? culpritOf(state, verifier, found.task) : undefined;
   const what = culprit ? `found a fault in "${culprit.definition.id}"` : 'the agent reported failure';
   const setback = {
     cause: culprit ? 'fault_found' : 'agent',
@@ -23,7 +24,7 @@ export function onFaultFound(state: RunState, verifier: TaskState, found: FaultF
 
   const title = titleOf(culprit.definition);
   const definition = {
-    ...successorOf(state, culprit, 'fix', lastAttempt(culprit).agent),
+    ...successorOf(state, culprit, 'fix'),
     title: `Fix: ${title}`,
     description: `Task "${id}" found faults in your work on "${title}". Fix them; it will check your fix.\n\n${found.findings}`,
   };
@@ -33,13 +34,14 @@ export function onFaultFound(state: RunState, verifier: TaskState, found: FaultF
   ];
 }
 
-/** A task that carries on a finished one, with the same author and scope. */
-export function successorOf(state: RunState, { definition }: TaskState, kind: string, author: string): Task {
-  const stem = `${definition.id.slice(0, LIMITS.nameLength - 20)}-${kind}`;
+/** A task that carries on a finished one. It names that one's agent, not a stand-in, whose limits may be wider. */
+export function successorOf(state: RunState, { definition, position }: TaskState, kind: string): Task {
+  const { id } = definition;
+  const room = LIMITS.nameLength - 30;
+  const stem = `${id.length <= room ? id : `${oneLine(id, room)}${position}`}-${kind}`;
   let number = 1;
   while (state.tasks.has(`${stem}-${number}`)) number += 1;
-  const agent = agentNamed(author, state.team) ? author : definition.agent;
-  return { ...definition, id: `${stem}-${number}`, agent, depends_on: [definition.id] };
+  return { ...definition, id: `${stem}-${number}`, agent: agentFor(definition, state.team).name, depends_on: [id] };
 }
 
 /** The named task, if the verifier depends on it at any remove. With none named, its only dependency that wrote. */

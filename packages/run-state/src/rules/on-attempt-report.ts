@@ -1,10 +1,10 @@
-import { type AttemptReport, type Fact, type Hindrance, oneLine, type Setback } from '@crewbus/protocol';
+import { type AttemptReport, agentFor, type Fact, type Hindrance, oneLine, type Setback } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
 import { lastAttempt, taskOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
-import { onContractRequest } from './contracts.ts';
+import { onContractRequest, withPathNormalised } from './contracts.ts';
 import { onFaultFound } from './fix-tasks.ts';
-import { hasFreeFallback, holdFor, rateLimitStreak, waitsTooLong } from './program-holds.ts';
+import { announce, holdFor, mayWaitOut, rateLimitStreak } from './program-holds.ts';
 import { pause } from './run-status.ts';
 import { afterSetback, block, sendBack, whoResolves } from './setbacks.ts';
 import { priced } from './spending.ts';
@@ -13,15 +13,13 @@ export function onAttemptReport(
   state: RunState,
   lease: string,
   id: string,
-  report: AttemptReport,
+  reported: AttemptReport,
   context: Context,
 ): Fact[] {
   const task = taskOf(state, id);
-  const usage = priced(state.team, lastAttempt(task).agent, report.usage);
-  return [
-    { type: 'attempt_finished', task: id, lease, ...report, usage },
-    ...consequences(state, task, report, context),
-  ];
+  const usage = priced(state.team, lastAttempt(task).agent, reported.usage);
+  const report = { ...reported, usage, outcome: withPathNormalised(reported.outcome) };
+  return [{ type: 'attempt_finished', task: id, lease, ...report }, ...consequences(state, task, report, context)];
 }
 
 function consequences(state: RunState, task: TaskState, report: AttemptReport, context: Context): Fact[] {
@@ -85,14 +83,21 @@ function onHindrance(
     return [stopped, ...pause(state, 'fault', hindrance.reason, lease)];
   }
 
-  const streak = rateLimitStreak(task);
-  const hold = holdFor(state.team, agent, hindrance, streak.length, context.now);
-  if (!hold) return hindrance.kind === 'setback' ? afterSetback(state, id, hindrance.setback, report.change) : [];
+  const limitedAt = rateLimitStreak(task);
+  const hold = holdFor(state.team, agent, hindrance, limitedAt.length, context.now);
+  if (!hold)
+    return hindrance.kind === 'setback' ? afterSetback(state, id, asReported(hindrance.setback), report.change) : [];
 
   const setback: Setback = { cause: hold.cause, reason: hold.reason, detail: '' };
-  const notice = state.holds.has(hold.program) && hold.until === null ? [] : [hold];
-  if (hold.cause === 'login' || hasFreeFallback(state, agent)) return [...notice, sendBack(id, setback)];
+  const preferred = agentFor(task.definition, state.team);
+  if (hold.cause === 'login' || mayWaitOut(state, preferred, hold, limitedAt, context.now)) {
+    return [...announce(state, hold), sendBack(id, setback)];
+  }
   if (hold.cause === 'missing_program') return [block(id, setback, hold.reason, 'person')];
-  if (!waitsTooLong(state.team, streak[0]?.endedAt ?? context.now, hold.until)) return [hold, sendBack(id, setback)];
-  return [hold, block(id, setback, `${hold.reason}, which is past max_wait_seconds`, 'person')];
+  return [...announce(state, hold), block(id, setback, `${hold.reason}, which is past max_wait_seconds`, 'person')];
+}
+
+/** The planner revokes a lease before it interrupts the job. So on a live lease, it is the runner that went down. */
+function asReported(setback: Setback): Setback {
+  return setback.cause === 'interrupted' ? { ...setback, cause: 'crash' } : setback;
 }

@@ -4,7 +4,7 @@ import { hasEnded, hasJob, leaseOfTask, tasksOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
 import { openContractRequest, rule } from './contracts.ts';
 import { releaseOpenEndedHolds } from './program-holds.ts';
-import { finish, isAttended, pause } from './run-status.ts';
+import { finish, isAttended, pause, stopInquiryAbout } from './run-status.ts';
 import { sendBack } from './setbacks.ts';
 
 type TaskDecision = Extract<Decision, { task: string }>;
@@ -80,7 +80,7 @@ function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fa
   if (decision.kind === 'skip') return skip(state, task, by);
   if (task.phase !== 'BLOCKED') return { refused: `task "${id}" is ${task.phase}, and waits for no decision` };
 
-  const overruled = stopInquiryAbout(state, id, by);
+  const overruled = stopInquiryAbout(state, id, `${by} decided first`);
   if (decision.kind === 'answer')
     return [...overruled, { type: 'question_answered', task: id, by, text: decision.text }];
   if (decision.kind === 'retry') {
@@ -106,13 +106,6 @@ function skip(state: RunState, task: TaskState, by: string): Fact[] | Refusal {
   const reason = `skipped by ${by}`;
   const stopped: Fact[] = lease
     ? [{ type: 'lease_revoked', task: id, lease, reason }, sendBack(id, { cause: 'interrupted', reason, detail: '' })]
-    : stopInquiryAbout(state, id, by);
+    : stopInquiryAbout(state, id, `${by} decided first`);
   return [...stopped, { type: 'task_skipped', task: id, by }];
-}
-
-/** A person's decision comes before the orchestrator's. */
-function stopInquiryAbout(state: RunState, task: string, by: string): Fact[] {
-  return [...state.jobs]
-    .filter(([, job]) => job.kind === 'inquiry' && job.inquiry.kind !== 'plan' && job.inquiry.task === task)
-    .map(([lease]) => ({ type: 'lease_revoked', task: null, lease, reason: `${by} decided first` }));
 }

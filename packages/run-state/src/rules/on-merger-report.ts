@@ -1,4 +1,12 @@
-import type { BaseCheck, CheckRun, Fact, MergerReport, Setback, VerifiedMerge } from '@crewbus/protocol';
+import type {
+  BaseCheck,
+  CheckRun,
+  Fact,
+  MergerReport,
+  Setback,
+  VerifiedLanding,
+  VerifiedMerge,
+} from '@crewbus/protocol';
 import type { Context } from '../context.ts';
 import { hasEnded, lastAttempt, taskOf } from '../queries.ts';
 import type { MergerJob, RunState } from '../state.ts';
@@ -17,7 +25,7 @@ export function onMergerReport(
   report: MergerReport,
   context: Context,
 ): Fact[] {
-  if (job.kind === 'land' || job.kind === 'land_move') return onLandingReport(lease, job, report, context);
+  if (job.kind === 'land' || job.kind === 'land_move') return onLandingReport(state, lease, job, report, context);
   if (job.kind === 'move') return onMoveReport(state, lease, job, report);
   if (report.kind === 'halted') return pause(state, 'fault', report.reason);
   if (job.kind === 'base' && report.kind === 'base_checked') return onBaseChecked(state, lease, report);
@@ -38,6 +46,11 @@ function provesMerge(state: RunState, job: JobOf<'merge'>, { parcel, commits, ch
     (commits.at(-1)?.commit ?? parcel.commit) === parcel.commit &&
     passedAll(state.team.merge_rules.auto_verify, checks)
   );
+}
+
+/** It moves no branch but the one that the run started from. With no checks, its tree is one that has passed them. */
+function provesLanding({ base, team }: RunState, { move, checks }: VerifiedLanding): boolean {
+  return move.branch === base?.branch && (checks.length === 0 || passedAll(team.merge_rules.auto_verify, checks));
 }
 
 export function passedAll(commands: readonly string[], checks: readonly CheckRun[]): boolean {
@@ -87,12 +100,13 @@ function onMoveReport(state: RunState, lease: string, { move }: JobOf<'move'>, r
 }
 
 function onLandingReport(
+  state: RunState,
   lease: string,
   job: JobOf<'land' | 'land_move'>,
   report: MergerReport,
   context: Context,
 ): Fact[] {
-  if (job.kind === 'land' && report.kind === 'landing_verified') {
+  if (job.kind === 'land' && report.kind === 'landing_verified' && provesLanding(state, report)) {
     const { move, tree, checks } = report;
     return [{ type: 'land_verified', lease, move_lease: context.newLease(), move, tree, checks }];
   }

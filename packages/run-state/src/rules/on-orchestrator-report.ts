@@ -14,7 +14,7 @@ import { taskOf } from '../queries.ts';
 import type { OpenInquiry, RunnerJob, RunState } from '../state.ts';
 import { giveUp } from './ask-orchestrator.ts';
 import { rule } from './contracts.ts';
-import { holdFor, waitsTooLong } from './program-holds.ts';
+import { announce, holdFor, mayWaitOut } from './program-holds.ts';
 import { revisePlan } from './revise-plan.ts';
 import { pause } from './run-status.ts';
 import { priced } from './spending.ts';
@@ -42,7 +42,7 @@ export function onOrchestratorReport(
 
   const answer = parseAnswer(outcome.answer);
   if (answer.status === 'blocked') {
-    const question = oneLine(String(answer.question ?? 'no reason given'));
+    const question = oneLine(textOf(answer.question ?? 'no reason given'));
     return [finished, ...giveUp(state, job.inquiry, `the orchestrator asks: ${question}`, lease)];
   }
   const judgement = judge(state, job.inquiry, answer);
@@ -67,7 +67,7 @@ function judge(state: RunState, inquiry: Inquiry, answer: Record<string, unknown
   if (inquiry.kind === 'replan') return revisePlan(state, inquiry.task, answer);
   if (inquiry.kind === 'ruling') {
     if (typeof answer.accept !== 'boolean') return { faults: ['the answer needs "accept": true or false'] };
-    return rule(taskOf(state, inquiry.task), 'orchestrator', answer.accept, excerpt(String(answer.reason ?? '')));
+    return rule(taskOf(state, inquiry.task), 'orchestrator', answer.accept, excerpt(textOf(answer.reason ?? '')));
   }
   const reading = readPlan(answer, state.team);
   if (reading.kind === 'faulty') return { faults: reading.faults.map(describeFault) };
@@ -76,11 +76,17 @@ function judge(state: RunState, inquiry: Inquiry, answer: Record<string, unknown
 
 function onHindrance(state: RunState, lease: string, job: InquiryJob, hindrance: Hindrance, context: Context): Fact[] {
   if (hindrance.kind === 'halted') return pause(state, 'fault', hindrance.reason, lease);
-  const hold = holdFor(state.team, job.agent, hindrance, 0, context.now);
-  if (hold?.until && waitsTooLong(state.team, openInquiry(state, job.inquiry).since, hold.until)) {
-    return [hold, ...pause(state, 'interrupted', `${hold.reason}, which is past max_wait_seconds`, lease)];
+  const { limitedAt } = openInquiry(state, job.inquiry);
+  const hold = holdFor(state.team, job.agent, hindrance, limitedAt.length, context.now);
+  const { orchestrator } = state.team;
+  if (hold?.until && orchestrator && !mayWaitOut(state, orchestrator, hold, limitedAt, context.now)) {
+    const why = `${hold.reason}, which is past max_wait_seconds`;
+    // Without a plan the run can only wait. With one, a person takes the question and the other tasks carry on.
+    const stop =
+      job.inquiry.kind === 'plan' ? pause(state, 'interrupted', why, lease) : giveUp(state, job.inquiry, why);
+    return [...announce(state, hold), ...stop];
   }
-  if (hold || hindrance.kind !== 'setback') return hold ? [hold] : [];
+  if (hold || hindrance.kind !== 'setback') return hold ? announce(state, hold) : [];
   const { cause, reason, detail } = hindrance.setback;
   if (cause === 'crash' || cause === 'interrupted') return [];
   return rejectAnswer(state, job.inquiry, detail, [reason], lease);
@@ -90,6 +96,10 @@ function openInquiry(state: RunState, inquiry: Inquiry): OpenInquiry {
   const open = state.inquiries.find((candidate) => isSameInquiry(candidate.inquiry, inquiry));
   if (!open) throw new Error(`run ${state.id} has no open ${inquiry.kind} inquiry`);
   return open;
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** What isn't an object is judged as an empty one, and a bare list as a plan's tasks. */

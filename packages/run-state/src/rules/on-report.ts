@@ -7,6 +7,7 @@ import { onMergerReport } from './on-merger-report.ts';
 import { onOrchestratorReport } from './on-orchestrator-report.ts';
 import { pause } from './run-status.ts';
 import { afterSetback } from './setbacks.ts';
+import { priced } from './spending.ts';
 
 /** The lease is the fence: a report counts only for the open job that it names. */
 export function onReport(state: RunState, report: Report, context: Context): Fact[] {
@@ -49,7 +50,9 @@ function salvage(state: RunState, report: FinalReport): Fact[] {
   const { lease } = report.context;
   const task = state.unreported.get(lease);
   if (task === undefined || report.type === 'merge_result') return [];
-  const { transcript, usage } = report.payload;
+  const attempt = task === null ? undefined : taskOf(state, task).attempts.find((each) => each.lease === lease);
+  const usage = priced(state.team, attempt?.agent ?? state.team.orchestrator?.name ?? '', report.payload.usage);
+  const { transcript } = report.payload;
   const change = report.type === 'orchestrator_result' ? null : report.payload.change;
   return [{ type: 'work_salvaged', task, lease, change, transcript, usage }];
 }

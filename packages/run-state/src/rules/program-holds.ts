@@ -1,7 +1,7 @@
 import { type Agent, agentNamed, type EventOf, type Fact, type Hindrance, LIMITS, type Team } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
 import { recentAttempts } from '../queries.ts';
-import type { Attempt, RunState, TaskState } from '../state.ts';
+import type { RunState, TaskState } from '../state.ts';
 
 type Hold = Extract<Fact, { type: 'program_held' }>;
 
@@ -18,7 +18,7 @@ export function programOf(agent: Agent): string {
 }
 
 /** The agent, then those that take over from it, in order. */
-export function withFallbacks(team: Team, agent: Agent): Agent[] {
+function withFallbacks(team: Team, agent: Agent): Agent[] {
   const chain = [agent];
   for (const { fallback } of chain) {
     const next = fallback === undefined ? undefined : agentNamed(fallback, team);
@@ -33,11 +33,9 @@ export function standIn(state: RunState, agent: Agent): Agent | undefined {
   return withFallbacks(state.team, agent).find((candidate) => !state.holds.has(programOf(candidate)));
 }
 
-export function hasFreeFallback(state: RunState, name: string): boolean {
-  const agent = memberNamed(state.team, name);
-  if (!agent) return false;
-  const programs = withFallbacks(state.team, agent).map(programOf);
-  return programs.some((program) => program !== programOf(agent) && !state.holds.has(program));
+/** The hold that keeps this agent's work from starting, if nobody can stand in. */
+export function holdOn(state: RunState, agent: Agent): EventOf<'program_held'> | undefined {
+  return standIn(state, agent) ? undefined : state.holds.get(programOf(agent));
 }
 
 /** Whether the agent's work can start now, or after a wait that the team allows. */
@@ -81,13 +79,35 @@ export function holdFor(
     : null;
 }
 
-/** The task's attempts that met a rate limit, one after another, before the present one. */
-export function rateLimitStreak(task: TaskState): Attempt[] {
+/** When the task's earlier attempts met a rate limit, one after another, right before the present one. */
+export function rateLimitStreak(task: TaskState): string[] {
   const earlier = recentAttempts(task).slice(0, -1);
-  return earlier.slice(earlier.findLastIndex((attempt) => attempt.setback?.cause !== 'rate_limit') + 1);
+  const streak = earlier.slice(earlier.findLastIndex((attempt) => attempt.setback?.cause !== 'rate_limit') + 1);
+  return streak.map(({ endedAt, assignedAt }) => endedAt ?? assignedAt);
 }
 
-export function waitsTooLong(team: Team, since: string, until: string | null): boolean {
+/** Jobs that run side by side meet the same hindrance, and it is announced once. */
+export function announce(state: RunState, hold: Hold): Fact[] {
+  const known = state.holds.get(hold.program);
+  return known?.cause === hold.cause && (known.until ?? '') >= (hold.until ?? '') ? [] : [hold];
+}
+
+/** Whether, with this new hold, the agent or a fallback will be free within `max_wait_seconds` of the first limit. */
+export function mayWaitOut(
+  state: RunState,
+  agent: Agent,
+  hold: Hold,
+  limitedAt: readonly string[],
+  now: string,
+): boolean {
+  const chain = withFallbacks(state.team, agent).map(programOf);
+  const holds = chain.map((program) => (program === hold.program ? hold : state.holds.get(program)));
+  // Each fallback gets its turn. After that the clock counts, or two could hand a task back and forth for ever.
+  if (holds.includes(undefined) && limitedAt.length < chain.length) return true;
+  return holds.some((held) => !waitsTooLong(state.team, limitedAt[0] ?? now, held ? held.until : now));
+}
+
+function waitsTooLong(team: Team, since: string, until: string | null): boolean {
   return until === null || Date.parse(until) - Date.parse(since) > team.max_wait_seconds * 1000;
 }
 

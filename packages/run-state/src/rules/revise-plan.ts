@@ -25,8 +25,13 @@ export function revisePlan(state: RunState, blockedId: string, answer: Record<st
     return { faults: [`the answer neither changes task "${blockedId}" nor adds a task in its place`] };
 
   const offeredIds = new Set(offered.map(idOf));
-  const kept = [...state.tasks.values()].map(({ definition }) => definition).filter(({ id }) => !offeredIds.has(id));
-  const newRoles = Array.isArray(answer.roles) ? answer.roles : [];
+  const others = [...state.tasks.values()].filter(({ definition }) => !offeredIds.has(definition.id));
+  // Only their place in the graph matters. The rest was checked before, and perhaps against another team.
+  const kept = others.map(({ definition: { id, depends_on } }) => ({ id, depends_on }));
+  const played = new Set(others.map(({ definition }) => (definition.id === blockedId ? undefined : definition.role)));
+  // A role that another task plays keeps its rights.
+  const isFixed = (name: unknown): boolean => state.roles.some((role) => role.name === name && played.has(role.name));
+  const newRoles = (Array.isArray(answer.roles) ? answer.roles : []).filter((role) => !isFixed(role?.name));
   const roles = [...newRoles, ...state.roles.filter(({ name }) => !newRoles.some((role) => role?.name === name))];
   const reading = readPlan({ roles, tasks: [...offered, ...kept] }, state.team);
   if (reading.kind === 'faulty') return { faults: reading.faults.map(describeFault) };
@@ -55,5 +60,6 @@ export function revisePlan(state: RunState, blockedId: string, answer: Record<st
 }
 
 function idOf(task: unknown): string {
-  return typeof task === 'object' && task !== null && 'id' in task ? String(task.id).trim() : '';
+  const id = typeof task === 'object' && task !== null && 'id' in task ? task.id : undefined;
+  return typeof id === 'string' || typeof id === 'number' ? String(id).trim() : '';
 }

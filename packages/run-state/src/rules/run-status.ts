@@ -3,10 +3,9 @@ import type { Context } from '../context.ts';
 import { hasJob, taskOf } from '../queries.ts';
 import type { RunState } from '../state.ts';
 import { dueInquiry } from './ask-orchestrator.ts';
-import { willBeFree } from './program-holds.ts';
+import { holdOn, willBeFree } from './program-holds.ts';
 import { sendBack } from './setbacks.ts';
 import { spentBudget } from './spending.ts';
-import { overlapping } from './start-tasks.ts';
 
 /** `reported` is a lease that the same input closes by its report. */
 export function pause(state: RunState, cause: 'interrupted' | 'fault', reason: string, reported?: string): Fact[] {
@@ -27,6 +26,12 @@ function stopJobs(state: RunState, reason: string, reported?: string): Fact[] {
       sendBack(job.task, { cause: 'interrupted', reason, detail: '' }),
     ];
   });
+}
+
+export function stopInquiryAbout(state: RunState, task: string, reason: string): Fact[] {
+  return [...state.jobs]
+    .filter(([, job]) => job.kind === 'inquiry' && job.inquiry.kind !== 'plan' && job.inquiry.task === task)
+    .map(([lease]) => ({ type: 'lease_revoked', task: null, lease, reason }));
 }
 
 /** Starting the services for one run must not set an older one spending money again. */
@@ -52,7 +57,7 @@ export function finishRun(state: RunState, context: Context): Fact[] {
   if (!state.plan || state.unfinished > 0 || state.head === null || state.jobs.size > 0) return [];
 
   const { landing, head } = state;
-  const hasTried = landing?.kind === 'refused' || (landing?.kind === 'landed' && landing.head === head);
+  const hasTried = landing && landing.kind !== 'open' && landing.head === head;
   if (!state.team.merge_rules.auto_land || hasTried || !state.base?.branch || head === state.base.commit) return [done];
   if (state.status !== 'running') return [];
   return [{ type: 'land_requested', lease: context.newLease(), by: 'auto_land', squash: false, head }];
@@ -70,18 +75,13 @@ export function canProgress(state: RunState): boolean {
 
   const { orchestrator } = state.team;
   if (dueInquiry(state) && (!orchestrator || willBeFree(state, orchestrator))) return true;
-  const inFlight = state.claims.map((id) => taskOf(state, id));
-  return state.ready.some((id) => {
-    const task = taskOf(state, id);
-    return willBeFree(state, agentFor(task.definition, state.team)) && !overlapping(task, inFlight);
-  });
+  return state.ready.some((id) => willBeFree(state, agentFor(taskOf(state, id).definition, state.team)));
 }
 
 function whyWaiting(state: RunState): string {
-  const wantsAgent = state.ready.length > 0 || dueInquiry(state) !== undefined;
-  const [hold] = state.holds.values();
-  return (
-    (wantsAgent ? (spentBudget(state) ?? hold?.reason) : null) ??
-    'every task that is left is blocked, or needs one that is'
-  );
+  const [next] = state.ready;
+  const asked = dueInquiry(state) ? state.team.orchestrator : null;
+  const wanted = next === undefined ? asked : agentFor(taskOf(state, next).definition, state.team);
+  const hindrance = wanted && (spentBudget(state) ?? holdOn(state, wanted)?.reason);
+  return hindrance ?? 'every task that is left is blocked, or needs one that is';
 }

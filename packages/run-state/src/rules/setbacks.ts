@@ -14,11 +14,9 @@ const COUNTED: readonly SetbackCause[] = [
   'fault_found',
 ];
 
-/**
- * Causes that cost no attempt have bounds of their own. A conflict needs none, since each follows another task's
- * landing. The others that aren't here wait for a person, a ruling or a time.
- */
-const UNCOUNTED_BOUNDS: Partial<Record<SetbackCause, number>> = { crash: 5, setup: 2 };
+/** A cause that costs no attempt has a bound of its own. A setup that fails twice will fail a third time. */
+const MAX_UNCOUNTED = 5;
+const MAX_SETUP_FAILURES = 2;
 
 const MAX_REPLANS = 3;
 
@@ -50,11 +48,16 @@ export function timesMet(task: TaskState, cause: SetbackCause): number {
 }
 
 function reasonToStop(state: RunState, task: TaskState, setback: Setback, change: Change | null): string | null {
-  if (!COUNTED.includes(setback.cause)) {
-    const times = timesMet(task, setback.cause) + 1;
-    return times >= (UNCOUNTED_BOUNDS[setback.cause] ?? Infinity) ? `${setback.reason} (${times} times)` : null;
+  const isCounted = COUNTED.includes(setback.cause);
+  // No agent works on a fix that was handed in, so a conflict would only come back.
+  if (task.handedIn && (isCounted || setback.cause === 'conflict')) {
+    return `the fix that was handed in failed: ${setback.reason}`;
   }
-  if (task.handedIn) return `the fix that was handed in failed: ${setback.reason}`;
+  if (!isCounted) {
+    const times = timesMet(task, setback.cause) + 1;
+    const bound = setback.cause === 'setup' ? MAX_SETUP_FAILURES : MAX_UNCOUNTED;
+    return times >= bound ? `${setback.reason} (${times} times)` : null;
+  }
 
   const counted = recentAttempts(task).filter((attempt) => attempt.counted);
   const allowed = agentFor(task.definition, state.team).max_retry_steps ?? state.team.max_retry_steps;

@@ -2,7 +2,7 @@ import { type Agent, agentFor, type Fact, globsOverlap, type Place, type Task } 
 import type { AvailableRunner, Context } from '../context.ts';
 import { isRunnerJob, taskOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
-import { standIn } from './program-holds.ts';
+import { standIn, willBeFree } from './program-holds.ts';
 import { timesMet } from './setbacks.ts';
 import { spentBudget } from './spending.ts';
 
@@ -17,22 +17,23 @@ export function startTasks(state: RunState, context: Context): Fact[] {
   const facts: Fact[] = [];
   const slots = new Slots(state, context.runners);
   const inFlight = state.claims.map((id) => taskOf(state, id));
-  const working = inFlight.filter(({ phase }) => phase !== 'CHANGES_REQUIRED');
-  if (working.some(mustRunAlone)) return [];
+  if (inFlight.some(mustRunAlone)) return [];
 
   for (const id of state.ready) {
     if (slots.areFull()) break;
     const task = taskOf(state, id);
-    const agent = standIn(state, agentFor(task.definition, state.team));
-    if (!agent || overlapping(task, inFlight)) continue;
-    if (context.lingering.has(task.attempts.at(-1)?.lease ?? '')) {
-      inFlight.push(task);
+    if (overlapping(task, inFlight)) continue;
+    const preferred = agentFor(task.definition, state.team);
+    const agent = standIn(state, preferred);
+    const isSalvaging = context.lingering.has(task.attempts.at(-1)?.lease ?? '');
+    const alone = mustRunAlone(task);
+    if (agent && alone && state.claims.length + facts.length > 0) break;
+    const place = agent && !isSalvaging ? slots.take(agent) : undefined;
+    if (!agent || !place) {
+      // Rework keeps others off its files through a short wait, but not while it waits for a person.
+      if (task.phase === 'CHANGES_REQUIRED' && willBeFree(state, preferred)) inFlight.push(task);
       continue;
     }
-    const alone = mustRunAlone(task);
-    if (alone && working.length + facts.length > 0) break;
-    const place = slots.take(agent);
-    if (!place) continue;
 
     const attempt = task.attempts.length + 1;
     facts.push({

@@ -1,7 +1,7 @@
 import { agentFor } from '@crewbus/protocol';
 import { addDollars } from '../evolve/ledger.ts';
-import { taskOf, tasksOf, titleOf, unmetDependencies } from '../queries.ts';
-import { programOf, standIn } from '../rules/program-holds.ts';
+import { hasJob, taskOf, tasksOf, titleOf, unmetDependencies } from '../queries.ts';
+import { holdOn } from '../rules/program-holds.ts';
 import { spentBudget } from '../rules/spending.ts';
 import { overlapping } from '../rules/start-tasks.ts';
 import type { RunState, RunStatus, TaskPhase, TaskState } from '../state.ts';
@@ -40,6 +40,9 @@ export interface Summary extends Cost {
 export function summaryOf(state: RunState): Summary {
   const { usd, tokens, pricedJobs, unpricedJobs } = state.spending;
   const { landing } = state;
+  const tasks = tasksOf(state).map((task) => taskSummary(state, task));
+  const isPlanningUnreported = hasJob(state, 'inquiry') || state.unreported.includes(null);
+  const unknown = unpricedJobs + Number(isPlanningUnreported || tasks.some((task) => !task.cost_complete));
   return {
     run_id: state.id,
     goal: state.request.goal,
@@ -49,15 +52,18 @@ export function summaryOf(state: RunState): Summary {
     base: state.base?.commit ?? null,
     head: state.head ?? state.base?.commit ?? null,
     landed: landing?.kind === 'landed' ? { branch: landing.branch, commit: landing.commit } : null,
-    ...cost(usd, pricedJobs, unpricedJobs),
+    ...cost(usd, pricedJobs, unknown),
     tokens,
-    tasks: tasksOf(state).map((task) => taskSummary(state, task)),
+    tasks,
   };
 }
 
 export function taskSummary(state: RunState, task: TaskState): TaskSummary {
   const { definition, attempts } = task;
-  const costs = attempts.flatMap(({ usage }) => (usage ? [usage.cost_usd] : []));
+  // An agent that started and has not reported, since it is at work or was lost, costs an unknown amount.
+  const costs = attempts.flatMap(({ usage, brief, outcome }) =>
+    usage || (brief && !outcome) ? [usage?.cost_usd ?? null] : [],
+  );
   const known = costs.filter((usd) => usd !== null);
   return {
     id: definition.id,
@@ -83,8 +89,7 @@ function reasonOf(state: RunState, task: TaskState): string | null {
   const unmet = unmetDependencies(state, task);
   if (unmet.length > 0)
     return `waits for ${unmet.slice(0, 5).join(', ')}${unmet.length > 5 ? ` and ${unmet.length - 5} more` : ''}`;
-  const agent = agentFor(task.definition, state.team);
-  const hold = standIn(state, agent) ? undefined : state.holds.get(programOf(agent));
+  const hold = holdOn(state, agentFor(task.definition, state.team));
   const rival = overlapping(
     task,
     state.claims.map((id) => taskOf(state, id)),
