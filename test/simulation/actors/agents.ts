@@ -1,0 +1,134 @@
+import {
+  type AttemptOutcome,
+  type AttemptReport,
+  type Hindrance,
+  type OrchestratorOrder,
+  type OrchestratorReport,
+  SETBACK_CAUSES,
+  type SetbackCause,
+  UNKNOWN_USAGE,
+  type Usage,
+  type WorkOrder,
+} from '@crewbus/protocol';
+import { ARTIFACT, runChecks, type Tree } from '../repository.ts';
+import { CONTRACT, coveredBy, PROTECTED, randomPlan, randomTask, SHARED, SOURCES } from '../scenario.ts';
+import type { World } from '../world.ts';
+
+const WORK = ['works', 'breaks', 'clashes', 'shares', 'strays', 'idles'] as const;
+const TALK = ['asks', 'wants_contract', 'blames', 'rate_limited', 'kills_runner'] as const;
+const HABITS = [...WORK, ...TALK, ...TALK, 'shares', 'wants_contract', 'blames', ...SETBACK_CAUSES] as const;
+type Habit = (typeof HABITS)[number];
+
+/** Workers and orchestrators. Some fail now and then, and some fail in the same way for ever. */
+export class Agents {
+  private readonly fixedHabits = new Map<string, Habit | null>();
+  /** Tasks that are added later catch it too, which is what finds a chain of tasks with no end. */
+  private readonly teamHabit: Habit | null;
+
+  constructor(private readonly world: World) {
+    this.teamHabit = world.random.chance(0.2) ? world.random.pick(HABITS) : null;
+  }
+
+  /** Null takes the runner down. */
+  work(order: WorkOrder): AttemptReport | null {
+    const habit = order.handed_in ? 'idles' : this.habitOf(order.task.id);
+    if (habit === 'kills_runner') return null;
+    const { repository } = this.world;
+    const change = repository.change(order.base, this.editsFor(order, habit));
+    const { checks, setback } = runChecks(change ? order.checks : [], change ? repository.get(change.commit).tree : {});
+    // A runner may miss a fault, and none checks scope here. The promises must hold by the merger's checks alone.
+    const caught = setback && this.world.random.chance(0.7) ? ({ kind: 'setback', setback } as const) : null;
+    const report = habit === 'idles' ? null : ARTIFACT;
+    return {
+      outcome: this.outcomeFor(order, habit) ?? caught ?? { kind: 'passed' },
+      change,
+      checks,
+      hand_off: { summary: 'All done', confidence: 'high', known_issues: [], report, outputs: [] },
+      transcript: ARTIFACT,
+      usage: order.handed_in ? null : this.usage(),
+      conversation: null,
+    };
+  }
+
+  orchestrate({ question }: OrchestratorOrder): OrchestratorReport | null {
+    const habit = this.habitOf('the orchestrator');
+    if (habit === 'kills_runner') return null;
+    const answer = JSON.stringify(habit === 'works' ? this.answer(question) : this.badAnswer());
+    const outcome = this.hindranceFor(habit) ?? { kind: 'answered', answer };
+    return { outcome, prompt: ARTIFACT, transcript: ARTIFACT, usage: this.usage() };
+  }
+
+  usage(): Usage {
+    const tokens = { input: 600, cached_input: 200, output: 200 };
+    return { ...UNKNOWN_USAGE, ...this.world.random.pick([{}, { cost_usd: 0.5 }, { model: 'priced', tokens }]) };
+  }
+
+  private habitOf(id: string): Habit {
+    const { random } = this.world;
+    if (!this.fixedHabits.has(id)) {
+      const isSet = this.teamHabit ? id !== 't0' && random.chance(0.9) : random.chance(0.1);
+      this.fixedHabits.set(id, isSet ? (this.teamHabit ?? random.pick(HABITS)) : null);
+    }
+    return this.fixedHabits.get(id) ?? (random.chance(0.6) ? 'works' : random.pick(HABITS));
+  }
+
+  private editsFor({ task, scope, earlier, handed_in }: WorkOrder, habit: Habit): Tree {
+    const { random, repository } = this.world;
+    const own = coveredBy(task.files);
+    const edits: Record<string, string> = {};
+    if (handed_in && earlier)
+      for (const path of earlier.paths) edits[path] = repository.get(earlier.commit).tree[path] ?? '';
+    for (const { path, content } of scope.accepted_contracts) edits[path] = content;
+    if (habit === 'idles') return edits;
+
+    const mood = habit === 'breaks' ? 'broken' : habit === 'clashes' ? random.pick(['left', 'right']) : 'good';
+    const content = random.chance(0.2) ? `${mood} ${task.id}` : this.world.newId(`${mood} `);
+    if (own.length > 0) edits[random.pick(own)] = content;
+    if (habit === 'shares' || (own.length > 0 && random.chance(0.15))) edits[SHARED] = content;
+    if (habit === 'strays') edits[random.pick([CONTRACT, PROTECTED, ...SOURCES])] = content;
+    return edits;
+  }
+
+  private outcomeFor({ task }: WorkOrder, habit: Habit): AttemptOutcome | null {
+    const { random } = this.world;
+    if (habit === 'asks') return { kind: 'question', question: 'Which one?' };
+    if (habit === 'blames') {
+      const culprit = random.chance(0.9) ? task.depends_on[0] : random.pick([undefined, 'nobody', 't0']);
+      return { kind: 'fault_found', task: culprit ?? null, findings: 'It is wrong' };
+    }
+    if (habit !== 'wants_contract') return this.hindranceFor(habit);
+    const path = random.chance(0.9) ? CONTRACT : random.pick([PROTECTED, `.agent/contracts/../../${SHARED}`]);
+    return { kind: 'interface_change', contract: { path, content: this.world.newId('asked ') }, reason: 'Needed' };
+  }
+
+  private hindranceFor(habit: Habit): Hindrance | null {
+    if (this.world.faults(0.1)) return { kind: 'halted', reason: 'the disk is full' };
+    if (habit === 'rate_limited') {
+      return { kind: 'rate_limited', retry_after_seconds: this.world.random.pick([null, 0, 0, 5, 100, 1e9]) };
+    }
+    if (!SETBACK_CAUSES.includes(habit as SetbackCause)) return null;
+    return { kind: 'setback', setback: { cause: habit as SetbackCause, reason: `it met: ${habit}`, detail: '' } };
+  }
+
+  private answer(question: OrchestratorOrder['question']): object {
+    const { random } = this.world;
+    if (question.kind === 'plan') return randomPlan(random);
+    if (question.kind === 'ruling') return { accept: random.chance(0.8), reason: 'So be it' };
+    // Any ids and any dependencies, so some answers touch finished tasks or close a cycle.
+    const known = question.tasks.map(({ task }) => task.id);
+    const added = Array.from({ length: random.between(0, 2) }, () => this.world.newId('n'));
+    const ids = new Set([...random.some([question.task], 0.5), ...random.some(known, 0.2), ...added]);
+    return { tasks: [...ids].map((id) => randomTask(random, id, random.some(known, 0.5))) };
+  }
+
+  private badAnswer(): unknown {
+    const awkward = { toString: 1 };
+    return this.world.random.pick([
+      'Sorry',
+      null,
+      { status: 'blocked', question: awkward },
+      { accept: 'yes', tasks: [null, { id: awkward }], roles: [null] },
+      { accept: false, reason: awkward, tasks: [{ id: 'loop', depends_on: ['loop'] }] },
+    ]);
+  }
+}

@@ -1,0 +1,116 @@
+import {
+  finalReportId,
+  type Heartbeat,
+  type LandingCommit,
+  type LandOrder,
+  type MergeEntry,
+  type MergeOrder,
+  type MergerOrder,
+  type MergerReport,
+  matcherOf,
+  type Setback,
+  type VerifiedMerge,
+} from '@crewbus/protocol';
+import { runChecks, type Tree, USER_BRANCH } from '../repository.ts';
+import type { World } from '../world.ts';
+
+/** It knows only what its orders say. It may die with a job half done, and may send a report that proves nothing. */
+export class Merger {
+  private orders: MergerOrder[] = [];
+
+  constructor(private readonly world: World) {}
+
+  get isBusy(): boolean {
+    return this.orders.length > 0;
+  }
+
+  receive(order: MergerOrder): void {
+    if (!this.orders.some(({ id }) => id === order.id)) this.orders.push(order);
+  }
+
+  work(): void {
+    const order = this.orders.shift();
+    if (!order) return;
+    const payload: MergerReport = this.world.faults(0.1) ? { kind: 'halted', reason: 'a lock' } : this.carryOut(order);
+    const { context } = order;
+    if (this.world.faults()) this.crash();
+    else this.world.network.send({ v: 1, id: finalReportId(context.lease), type: 'merge_result', context, payload });
+  }
+
+  crash(): void {
+    this.orders = [];
+  }
+
+  heartbeat(): Heartbeat {
+    const jobs = this.orders.map(({ context: { run_id, lease } }) => ({ run_id, lease }));
+    return { service: 'merger', name: 'merger', instance: 'any', slots: 1, clis: [], jobs };
+  }
+
+  private carryOut({ type, payload }: MergerOrder): MergerReport {
+    const { repository } = this.world;
+    if (type === 'merge_request') return this.merge(payload);
+    if (type === 'land_request') return this.land(payload);
+    if (type === 'move_request') {
+      const isMoved = repository.move(payload.branch, payload.from, payload.to);
+      return isMoved ? { kind: 'moved' } : { kind: 'halted', reason: 'the branch is elsewhere' };
+    }
+    const commit = repository.tipOf(USER_BRANCH) ?? '';
+    const result = runChecks(payload.verify ? payload.checks : [], repository.get(commit).tree);
+    return { kind: 'base_checked', branch: USER_BRANCH, commit, tree: repository.treeIdOf(commit), ...result };
+  }
+
+  private merge({ onto, contracts, entries, checks: commands }: MergeOrder): MergerReport {
+    const { repository } = this.world;
+    const texts = Object.fromEntries(contracts.map(({ path, content }) => [path, content]));
+    let tip = contracts.length > 0 ? repository.commit(onto, { ...repository.get(onto).tree, ...texts }) : onto;
+    const commits: LandingCommit[] = [];
+    for (const entry of entries) {
+      const setback = this.refusalOf(entry, repository.get(tip).tree);
+      if (setback) return { kind: 'failed', setback, checks: [] };
+      const { tree } = repository.get(entry.change.commit);
+      const edits = Object.fromEntries(entry.change.paths.map((path) => [path, tree[path] ?? '']));
+      tip = repository.commit(tip, { ...repository.get(tip).tree, ...edits }, entry.task);
+      commits.push({ task: entry.task, source: entry.change.commit, commit: tip });
+    }
+    const { checks, setback } = runChecks(commands, repository.get(tip).tree);
+    const merge = { parcel: repository.parcel(onto, tip), commits, checks };
+    if (this.world.faults(setback ? 2 : 0.1)) return { kind: 'merge_verified', ...this.withoutProof(merge) };
+    return setback ? { kind: 'failed', setback, checks } : { kind: 'merge_verified', ...merge };
+  }
+
+  private withoutProof(merge: VerifiedMerge): VerifiedMerge {
+    const { parcel, commits } = merge;
+    return this.world.random.pick([
+      merge,
+      { ...merge, checks: [] },
+      { ...merge, parcel: { ...parcel, base: parcel.commit } },
+      { ...merge, commits: commits.map((commit) => ({ ...commit, source: parcel.base })) },
+    ]);
+  }
+
+  private refusalOf({ change, scope }: MergeEntry, tip: Tree): Setback | undefined {
+    const [before, after] = [
+      this.world.repository.get(change.base).tree,
+      this.world.repository.get(change.commit).tree,
+    ];
+    const isBarred = matcherOf([...scope.protected, ...scope.contracts]);
+    const isAllowed = matcherOf(scope.files?.length === 0 ? [] : [...(scope.files ?? ['**']), ...scope.shared]);
+    const stray = change.paths.find((path) => {
+      const accepted = scope.accepted_contracts.find((contract) => contract.path === path);
+      return accepted ? accepted.content !== after[path] : isBarred(path) || !isAllowed(path);
+    });
+    if (stray) return { cause: 'scope', reason: `out of scope: ${stray}`, detail: '' };
+    const disputed = change.paths.find((path) => tip[path] !== before[path] && tip[path] !== after[path]);
+    return disputed ? { cause: 'conflict', reason: `a conflict in ${disputed}`, detail: '' } : undefined;
+  }
+
+  private land({ branch, head, checks: commands }: LandOrder): MergerReport {
+    const { repository } = this.world;
+    const from = repository.tipOf(branch) ?? '';
+    const to = repository.commit(from, repository.get(head).tree);
+    const { checks, setback } = runChecks(commands, repository.get(to).tree);
+    if (setback) return { kind: 'failed', setback, checks };
+    const move = { branch, from, to, parcel: repository.parcel(from, to) };
+    return { kind: 'landing_verified', move, tree: move.parcel.tree, checks };
+  }
+}

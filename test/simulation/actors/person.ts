@@ -1,0 +1,58 @@
+import type { Decision } from '@crewbus/protocol';
+import { type RunState, type TaskState, tasksOf } from '@crewbus/run-state';
+import { coveredBy } from '../scenario.ts';
+import type { World } from '../world.ts';
+
+export class Person {
+  /** How many more times they will try to rescue a task. After that they skip it. */
+  private patience: number;
+
+  constructor(private readonly world: World) {
+    this.patience = world.random.between(0, 6);
+  }
+
+  /** Any decision at any moment, whether or not it makes sense. */
+  meddle(state: RunState): Decision {
+    const { random } = this.world;
+    const tasks = tasksOf(state);
+    if (tasks.length > 0 && random.chance(0.6)) return this.decideAbout(state, random.pick(tasks));
+    if (random.chance(0.1)) return { kind: 'cancel' };
+    return random.pick<Decision>([
+      { kind: 'interrupt' },
+      { kind: 'resume', team: null },
+      { kind: 'resume', team: { ...state.team, max_concurrency: random.between(1, 4) } },
+      { kind: 'land', squash: random.chance(0.5), partial: random.chance(0.8) },
+      { kind: 'drop_lesson', lesson: state.lessons[0] ?? 'none' },
+    ]);
+  }
+
+  /** What they do when the run has come to rest and waits for them. */
+  attend(state: RunState): Decision[] {
+    const resume: Decision = { kind: 'resume', team: null };
+    const unfinished = tasksOf(state).filter(({ phase }) => phase !== 'DONE');
+    const blocked = unfinished.filter(({ phase }) => phase === 'BLOCKED');
+    this.patience -= 1;
+    if (state.reason?.includes('budget')) return [{ kind: 'resume', team: { ...state.team, budget_usd: undefined } }];
+    if (this.patience >= 0) return [...blocked.map((task) => this.decideAbout(state, task)), resume];
+    if (!state.plan) return [this.patience < -10 ? { kind: 'cancel' } : resume];
+    if (state.paused) return [resume];
+    const hopeless = blocked.length > 0 ? blocked : unfinished.slice(0, 1);
+    return [...hopeless.map(({ definition }): Decision => ({ kind: 'skip', task: definition.id })), resume];
+  }
+
+  private decideAbout({ head }: RunState, { definition }: TaskState): Decision {
+    const { random, repository } = this.world;
+    const task = definition.id;
+    const [path] = coveredBy(definition.files);
+    const fix = head && path ? repository.change(head, { [path]: random.pick(['mended', 'broken']) }) : null;
+    return random.pick<Decision>([
+      { kind: 'answer', task, text: 'That one' },
+      { kind: 'retry', task, handed_in: null },
+      { kind: 'retry', task, handed_in: fix },
+      { kind: 'approve', task },
+      { kind: 'approve', task },
+      { kind: 'reject', task, reason: 'No' },
+      { kind: 'skip', task },
+    ]);
+  }
+}

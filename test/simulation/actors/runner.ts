@@ -1,0 +1,109 @@
+import {
+  type FinalReport,
+  finalReportId,
+  type Heartbeat,
+  type RunnerOrder,
+  type SetbackCause,
+} from '@crewbus/protocol';
+import { ARTIFACT } from '../repository.ts';
+import { coveredBy } from '../scenario.ts';
+import type { World } from '../world.ts';
+import type { Agents } from './agents.ts';
+
+interface HeldJob {
+  readonly order: RunnerOrder;
+  hasStarted: boolean;
+  /** Kept, and sent again, until the planner says that it is in the log. */
+  report: FinalReport | null;
+}
+
+export class Runner {
+  private instance: string;
+  private readonly slots: number;
+  private readonly jobs = new Map<string, HeldJob>();
+  private readonly seen = new Set<string>();
+
+  constructor(
+    readonly name: string,
+    private readonly world: World,
+    private readonly agents: Agents,
+  ) {
+    this.instance = world.newId('start');
+    this.slots = world.random.between(1, 4);
+  }
+
+  get isBusy(): boolean {
+    return this.unfinished().length > 0;
+  }
+
+  receive(order: RunnerOrder): void {
+    const { lease } = order.context;
+    if (order.payload.instance !== this.instance || this.seen.has(lease)) return;
+    this.seen.add(lease);
+    this.jobs.set(lease, { order, hasStarted: false, report: null });
+  }
+
+  /** Takes one job one step further. */
+  work(): void {
+    const job = this.world.random.pick(this.unfinished());
+    const { order } = job;
+    const envelope = { v: 1, id: finalReportId(order.context.lease), context: order.context } as const;
+    if (order.type === 'orchestrator_assigned') {
+      const payload = this.agents.orchestrate(order.payload);
+      this.finish(job, payload && { ...envelope, type: 'orchestrator_result', payload });
+    } else if (job.hasStarted) {
+      const payload = this.agents.work(order.payload);
+      this.finish(job, payload && { ...envelope, type: 'task_complete', payload });
+    } else {
+      job.hasStarted = true;
+      const payload = { brief: ARTIFACT, prompt: ARTIFACT };
+      this.world.network.send({ ...envelope, id: `${order.context.lease}-started`, type: 'task_started', payload });
+    }
+  }
+
+  /** It comes back and salvages its worktrees, unless the host is lost with them. */
+  crash(): void {
+    this.instance = this.world.newId('start');
+    if (this.world.random.chance(0.3)) this.jobs.clear();
+    for (const job of this.unfinished()) this.salvage(job, 'crash');
+  }
+
+  heartbeat(): Heartbeat {
+    const jobs = [...this.jobs].map(([lease, { order }]) => ({ run_id: order.context.run_id, lease }));
+    const { name, instance, slots } = this;
+    return { service: 'runner', name, instance, slots, clis: name === 'r0' ? ['claude', 'codex'] : ['claude'], jobs };
+  }
+
+  hearReply({ revoked, settled }: { revoked: string[]; settled: string[] }): void {
+    for (const [lease, job] of this.jobs) {
+      if (settled.includes(lease)) this.jobs.delete(lease);
+      else if (job.report) this.world.network.send(job.report);
+      else if (revoked.includes(lease)) this.salvage(job, 'interrupted');
+    }
+  }
+
+  private unfinished(): HeldJob[] {
+    return [...this.jobs.values()].filter(({ report }) => !report);
+  }
+
+  private salvage(job: HeldJob, cause: SetbackCause): void {
+    const { order } = job;
+    const envelope = { v: 1, id: finalReportId(order.context.lease), context: order.context } as const;
+    const outcome = { kind: 'setback', setback: { cause, reason: 'it was cut short', detail: '' } } as const;
+    const remains = { outcome, transcript: ARTIFACT, usage: this.agents.usage() };
+    if (order.type === 'orchestrator_assigned') {
+      this.finish(job, { ...envelope, type: 'orchestrator_result', payload: { ...remains, prompt: null } });
+      return;
+    }
+    const [path] = coveredBy(order.payload.task.files);
+    const change = path ? this.world.repository.change(order.payload.base, { [path]: 'half done' }) : null;
+    const payload = { ...remains, change, hand_off: null, checks: [], conversation: null };
+    this.finish(job, { ...envelope, type: 'task_complete', payload });
+  }
+
+  private finish(job: HeldJob, report: FinalReport | null): void {
+    job.report = report;
+    if (report) this.world.network.send(report);
+    else this.crash();
+  }
+}

@@ -1,0 +1,29 @@
+import { describeEvent } from '@crewbus/run-state';
+import { simulate } from './simulation.ts';
+
+const SHOWN_EVENTS = 60;
+
+const [count = 1000, first = 1, ...extra] = process.argv.slice(2).map(Number);
+if (![count, first].every((number) => Number.isSafeInteger(number) && number > 0) || extra.length > 0) {
+  console.error('usage: npm run simulate -- [HOW_MANY [FIRST_SEED]], each a whole number above zero');
+  process.exit(2);
+}
+
+const endings = new Map<string, number>();
+const totals = { steps: 0, events: 0 };
+for (let seed = first; seed < first + count; seed += 1) {
+  const { steps, log, failure } = simulate(seed);
+  if (failure) {
+    for (const event of log.slice(-SHOWN_EVENTS)) console.error(`${event.seq} ${describeEvent(event)}`);
+    console.error(failure);
+    console.error(`seed ${seed} fails at step ${steps}; repeat it with: npm run simulate -- 1 ${seed}`);
+    process.exit(1);
+  }
+  totals.steps += steps;
+  totals.events += log.length;
+  for (const event of log)
+    if (event.type === 'run_finished') endings.set(event.status, (endings.get(event.status) ?? 0) + 1);
+  if (seed % 10_000 === 0) console.error(`seed ${seed} passed`);
+}
+const ended = [...endings].map(([status, runs]) => `${runs} ${status}`).join(', ');
+console.log(`${count} seeds passed: ${totals.steps} steps, ${totals.events} events; ${ended}`);

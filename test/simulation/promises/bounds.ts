@@ -1,0 +1,52 @@
+import type { Usage } from '@crewbus/protocol';
+import { lastAttempt, taskOf } from '@crewbus/run-state';
+import { PRICE_PER_MILLION_TOKENS } from '../scenario.ts';
+import { must, type Watch } from './observer.ts';
+
+const NOT_THE_AUTHORS = ['crash', 'interrupted', 'rate_limit', 'login', 'setup', 'conflict', 'question', 'contract'];
+
+/** Attempts and money are bounded, and silence is never success. */
+export function watchBounds(): Watch {
+  const failures = new Map<string, number>();
+  const paid = new Set<string>();
+  let spentUsd = 0;
+
+  return {
+    onEvent(event, state) {
+      switch (event.type) {
+        case 'task_sent_back':
+        case 'task_blocked':
+          must(!event.counted || !NOT_THE_AUTHORS.includes(event.setback.cause), 'bad luck costs no attempt');
+          if (event.counted) failures.set(event.task, (failures.get(event.task) ?? 0) + 1);
+          break;
+        case 'question_answered':
+        case 'task_retried':
+        case 'plan_revised':
+          failures.delete(event.task);
+          break;
+        case 'task_assigned':
+          must((failures.get(event.task) ?? 0) < state.team.max_retry_steps, 'max_retry_steps holds');
+          break;
+        case 'task_done':
+          must(event.commit ?? lastAttempt(taskOf(state, event.task)).handOff?.report, 'silence is never success');
+          break;
+      }
+    },
+
+    afterInput({ input, events, state }) {
+      if (input.kind === 'report' && 'usage' in input.report.payload && !paid.has(input.id)) {
+        paid.add(input.id);
+        spentUsd += dollarsOf(input.report.payload.usage);
+      }
+      must(state.spending.usd === spentUsd, 'every job that reports a cost is counted, once');
+      const hires = events.some(({ type }) => type === 'task_assigned' || type === 'orchestrator_assigned');
+      must(!hires || spentUsd < (state.team.budget_usd ?? Infinity), 'nothing starts once the budget is spent');
+    },
+  };
+}
+
+function dollarsOf(usage: Usage | null): number {
+  if (!usage?.tokens) return usage?.cost_usd ?? 0;
+  const { input, cached_input, output } = usage.tokens;
+  return ((input + cached_input + output) * PRICE_PER_MILLION_TOKENS) / 1e6;
+}

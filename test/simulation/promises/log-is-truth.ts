@@ -1,0 +1,59 @@
+import { eventSchema, messageSchema } from '@crewbus/protocol';
+import { describeEvent, fold, type RunState, summaryOf, taskOf, unmetDependencies } from '@crewbus/run-state';
+import { must, type Watch } from './observer.ts';
+
+/** The state is a fold of what the log can store, late messages change nothing, and no reported work is lost. */
+export function watchLog(): Watch {
+  const reported = new Set<string>();
+
+  return {
+    afterInput({ input, events, before, state }) {
+      if (events.length > 0) checkIndexes(state);
+      if (input.kind === 'report') {
+        const { lease, task } = input.report.context;
+        const own = events.filter((event) => 'lease' in event && event.lease === lease).map(({ type }) => type);
+        const isLive = before?.jobs.has(lease);
+        must(isLive || own.every((type) => type === 'work_salvaged'), 'a stale report decides nothing');
+        must(!reported.has(lease) || own.length === 0, 'a repeated report changes nothing');
+        if (input.report.type !== 'task_started') reported.add(lease);
+        if (input.report.type === 'task_complete' && task) {
+          const kept = taskOf(state, task).attempts.find((attempt) => attempt.lease === lease)?.change;
+          must(kept?.commit === input.report.payload.change?.commit, "every attempt's changes are kept");
+        }
+      }
+    },
+
+    afterOrder(order) {
+      messageSchema.parse(order);
+    },
+
+    atEnd(state, log) {
+      const stored = (JSON.parse(JSON.stringify(log)) as unknown[]).map((event) => eventSchema.parse(event));
+      const replayed = fold(stored);
+      must(replayed, 'a run has events');
+      must(JSON.stringify(summaryOf(replayed)) === JSON.stringify(summaryOf(state)), 'replay agrees with status');
+      for (const [at, event] of stored.entries())
+        must(event.seq === at + 1 && describeEvent(event), 'events are in order');
+    },
+  };
+}
+
+function checkIndexes(state: RunState): void {
+  let unfinished = 0;
+  for (const [id, task] of state.tasks) {
+    const { phase } = task;
+    const needsAgent = phase === 'CREATED' || phase === 'CHANGES_REQUIRED';
+    const isInFlight = !needsAgent && phase !== 'DONE' && phase !== 'BLOCKED';
+    const isReady = needsAgent && unmetDependencies(state, task).length === 0;
+    must(state.ready.includes(id) === isReady, 'the ready tasks are indexed');
+    must(state.claims.includes(id) === isInFlight, 'the tasks in flight are indexed');
+    must(state.mergeQueue.includes(id) === (phase === 'APPROVED'), 'the approved tasks are indexed');
+    const hasLease = state.jobs.has(task.attempts.at(-1)?.lease ?? '');
+    must(
+      hasLease === (phase === 'ASSIGNED' || phase === 'IN_PROGRESS'),
+      'a task has a lease just while it is worked on',
+    );
+    if (phase !== 'DONE') unfinished += 1;
+  }
+  must(state.unfinished === unfinished, 'the unfinished tasks are counted');
+}

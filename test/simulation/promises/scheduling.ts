@@ -1,0 +1,44 @@
+import { agentNamed, type EventOf } from '@crewbus/protocol';
+import { isRunnerJob, type RunState, taskOf } from '@crewbus/run-state';
+import { coveredBy } from '../scenario.ts';
+import { must, type Watch } from './observer.ts';
+
+/** A task starts only when it may, and the run rests only when no task may. */
+export function watchScheduling(): Watch {
+  const holds = new Map<string, EventOf<'program_held'>>();
+
+  function holdOf(state: RunState, name = ''): EventOf<'program_held'> | undefined {
+    const program = agentNamed(name, state.team)?.program;
+    return holds.get(program?.kind === 'cli' ? program.cli : `agent:${name}`);
+  }
+
+  return {
+    onEvent(event, state) {
+      if (event.type === 'program_held') holds.set(event.program, event);
+      if (event.type === 'program_released') holds.delete(event.program);
+      if (event.type !== 'task_assigned') return;
+      const { files, depends_on } = taskOf(state, event.task).definition;
+      must(state.status === 'running', 'nothing starts in a run that has stopped');
+      must(event.base === state.head, "a task starts from the branch's tip");
+      must(!holdOf(state, event.agent), 'an agent that is held gets no work');
+      must([...state.jobs.values()].filter(isRunnerJob).length <= state.team.max_concurrency, 'max_concurrency holds');
+      for (const id of depends_on) must(taskOf(state, id).phase === 'DONE', 'a task waits for its dependencies');
+      const taken = state.claims.flatMap((id) =>
+        id === event.task ? [] : coveredBy(taskOf(state, id).definition.files),
+      );
+      must(!coveredBy(files).some((path) => taken.includes(path)), 'tasks in flight share no files');
+    },
+
+    atRest(state) {
+      must(state.reason, 'a run that waits says why');
+      if (state.paused) return;
+      const isBroke = state.spending.usd >= (state.team.budget_usd ?? Infinity);
+      for (const { phase, blocked, definition } of state.tasks.values()) {
+        if (phase === 'BLOCKED') must(blocked?.reason, 'a blocked task says why');
+        if (phase === 'BLOCKED' || phase === 'DONE') continue;
+        const waits = definition.depends_on.some((id) => taskOf(state, id).phase !== 'DONE');
+        must(waits || isBroke || holdOf(state, definition.agent), 'the tasks that need no blocked one carry on');
+      }
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { type RunState, taskOf } from '@crewbus/run-state';
+import { type Commit, passes, type Repository, USER_BRANCH } from '../repository.ts';
+import { CONTRACT, coveredBy, SHARED } from '../scenario.ts';
+import { must, type Watch } from './observer.ts';
+
+/** Judges the repository itself: what lands was tested, approved and in scope, and lands once. */
+export function watchWhatLands(repository: Repository): Watch {
+  const approved = new Map<string, string | null>();
+  const acceptedTexts = new Map<string | null, string>();
+  const sources = new Map<string, string>();
+  const verified = new Set<string>();
+  const landed = new Map<string, string>();
+  let tipsSeen = 0;
+  let landings = 0;
+
+  function checkCommit({ id, parent, tree, task }: Commit, state: RunState): void {
+    must(parent, 'the branch only moves forward');
+    const own = task === null ? [] : coveredBy(taskOf(state, task).definition.files);
+    for (const path of repository.changedPaths(parent, id)) {
+      if (path === CONTRACT) must(acceptedTexts.get(task) === tree[path], 'a contract lands only as it was accepted');
+      else must(own.includes(path) || (path === SHARED && own.length > 0), 'nothing lands outside its scope');
+    }
+    if (task === null) return;
+    must(!landed.has(task), 'each task lands once');
+    landed.set(task, id);
+    const source = approved.get(task);
+    must(source && sources.get(id) === source, 'what lands is the approved commit, and the log links the two');
+    const briefed = repository.get(repository.get(source).parent ?? '').tree[CONTRACT];
+    const reads = taskOf(state, task).definition.reads.includes(CONTRACT);
+    must(!reads || briefed === repository.get(parent).tree[CONTRACT], 'a task lands against the contract that it read');
+  }
+
+  return {
+    onEvent(event) {
+      if (event.type === 'task_approved') approved.set(event.task, event.commit);
+      if (event.type === 'task_sent_back' || event.type === 'task_blocked') approved.delete(event.task);
+      if (event.type === 'contract_ruled' && event.accept) acceptedTexts.set(event.task, event.contract.content);
+      if (event.type === 'plan_accepted') acceptedTexts.set(null, event.plan.contracts[0]?.content ?? '');
+      if (event.type === 'land_requested') landings += 1;
+      if (event.type === 'task_done' && event.commit) must(landed.get(event.task) === event.commit, 'DONE is landed');
+      if (event.type !== 'merge_verified') return;
+      verified.add(event.parcel.commit);
+      for (const { commit, source } of event.commits) sources.set(commit, source);
+    },
+
+    afterStep(state) {
+      const tips = repository.tips.get(state.request.branch) ?? [];
+      for (tipsSeen ||= 1; tipsSeen < tips.length; tipsSeen += 1) {
+        const tip = repository.get(tips[tipsSeen] ?? '');
+        must(passes(tip.tree), 'every tip passes the checks');
+        must(verified.has(tip.id), 'a tip is in the log before the branch moves to it');
+        const added = [];
+        for (let at = tip; at.id !== tips[tipsSeen - 1]; at = repository.get(at.parent ?? '')) added.unshift(at);
+        for (const commit of added) checkCommit(commit, state);
+      }
+      const userTips = repository.tips.get(USER_BRANCH) ?? [];
+      must(userTips.length - 1 <= landings, "the user's branch moves only by land");
+    },
+
+    atEnd(state) {
+      if (state.status !== 'done' || state.request.mode === 'plan') return;
+      must(state.head === repository.tipOf(state.request.branch), 'the log knows where the branch is');
+      for (const [id, task] of state.tasks) {
+        must(task.phase === 'DONE', 'a run is done only when its tasks are');
+        must(task.commit === (landed.get(id) ?? null), 'the log knows what landed');
+      }
+    },
+  };
+}

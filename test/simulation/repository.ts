@@ -1,0 +1,84 @@
+import type { Artifact, Change, CheckRun, Parcel, Setback } from '@crewbus/protocol';
+
+export type Tree = Readonly<Record<string, string>>;
+
+export interface Commit {
+  readonly id: string;
+  readonly parent: string | null;
+  readonly tree: Tree;
+  /** The task that the merger made it for. */
+  readonly task: string | null;
+}
+
+export const ARTIFACT: Artifact = { sha256: '0'.repeat(64), size: 0 };
+export const USER_BRANCH = 'main';
+
+/** A file that is `broken` fails the checks. Files that are `left` or `right` pass, but not both together. */
+export function passes(tree: Tree): boolean {
+  const moods = Object.values(tree).map((content) => content.split(' ')[0]);
+  return !moods.includes('broken') && !(moods.includes('left') && moods.includes('right'));
+}
+
+export function runChecks(commands: readonly string[], tree: Tree): { checks: CheckRun[]; setback: Setback | null } {
+  const isGood = passes(tree);
+  const result = { outcome: isGood ? 'passed' : 'failed', exit_code: isGood ? 0 : 1 } as const;
+  return {
+    checks: commands.map((command) => ({ stage: 'check', command, ...result, duration_ms: 1, output: ARTIFACT })),
+    setback: isGood || commands.length === 0 ? null : { cause: 'checks', reason: 'the check failed', detail: 'no' },
+  };
+}
+
+/** Git, as far as the promises need it: commits with whole trees, and every tip that each branch has had. */
+export class Repository {
+  readonly tips = new Map<string, string[]>();
+  private readonly commits = new Map<string, Commit>();
+  private readonly treeIds = new Map<string, string>();
+
+  constructor(tree: Tree) {
+    this.tips.set(USER_BRANCH, [this.commit(null, tree)]);
+  }
+
+  commit(parent: string | null, tree: Tree, task: string | null = null): string {
+    const id = String(this.commits.size).padStart(40, 'c');
+    this.commits.set(id, { id, parent, tree, task });
+    return id;
+  }
+
+  get(id: string): Commit {
+    const commit = this.commits.get(id);
+    if (!commit) throw new Error(`there is no commit ${id}`);
+    return commit;
+  }
+
+  tipOf(branch: string): string | null {
+    return this.tips.get(branch)?.at(-1) ?? null;
+  }
+
+  /** Compare and swap. A move that has happened already counts as made. */
+  move(branch: string, from: string | null, to: string): boolean {
+    if (this.tipOf(branch) === from) this.tips.set(branch, [...(this.tips.get(branch) ?? []), to]);
+    return this.tipOf(branch) === to;
+  }
+
+  changedPaths(from: string, to: string): string[] {
+    const [before, after] = [this.get(from).tree, this.get(to).tree];
+    return Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
+  }
+
+  treeIdOf(commit: string): string {
+    const listing = Object.entries(this.get(commit).tree).sort().join('\n');
+    const id = this.treeIds.get(listing) ?? String(this.treeIds.size).padStart(40, 'e');
+    this.treeIds.set(listing, id);
+    return id;
+  }
+
+  parcel(base: string, commit: string): Parcel {
+    return { base, commit, tree: this.treeIdOf(commit), bundle: ARTIFACT, lfs: [] };
+  }
+
+  change(base: string, edits: Tree): Change | null {
+    const commit = this.commit(base, { ...this.get(base).tree, ...edits });
+    const paths = this.changedPaths(base, commit);
+    return paths.length === 0 ? null : { ...this.parcel(base, commit), paths };
+  }
+}

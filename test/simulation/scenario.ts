@@ -1,0 +1,81 @@
+import { type RunRequest, type Team, teamSchema } from '@crewbus/protocol';
+import type { Random } from './random.ts';
+import type { Tree } from './repository.ts';
+
+export const CONTRACT = '.agent/contracts/api';
+export const PROTECTED = 'pay/core';
+export const SHARED = 'CHANGES';
+export const SOURCES = ['src/a/one', 'src/a/two', 'src/b/one', 'src/b/two', 'docs/guide', 'docs/notes'];
+
+/** What each glob covers, spelled out, so that the promises don't rest on the matcher that the rules use. */
+const COVERED: Record<string, string[]> = {
+  ...Object.fromEntries(SOURCES.map((path) => [path, [path]])),
+  'src/a/**': ['src/a/one', 'src/a/two'],
+  'src/b/**': ['src/b/one', 'src/b/two'],
+  'docs/**': ['docs/guide', 'docs/notes'],
+  'src/*/one': ['src/a/one', 'src/b/one'],
+};
+
+export function coveredBy(files: readonly string[] | undefined): string[] {
+  return files?.flatMap((glob) => COVERED[glob] ?? []) ?? SOURCES;
+}
+
+export function baseTree(random: Random): Tree {
+  const tree = Object.fromEntries([...SOURCES, CONTRACT, PROTECTED, SHARED].map((path) => [path, 'first']));
+  return random.chance(0.02) ? { ...tree, 'docs/notes': 'broken' } : tree;
+}
+
+export function randomRequest(random: Random): RunRequest {
+  const team = randomTeam(random);
+  const plan = team.orchestrator && random.chance(0.4) ? undefined : randomPlan(random);
+  const mode = random.chance(0.02) ? 'plan' : 'work';
+  return { mode, goal: 'A goal', plan, team, base_branch: null, fix_base: random.chance(0.5) };
+}
+
+export function randomPlan(random: Random): object {
+  const ids = Array.from({ length: random.between(1, 7) }, (_, at) => `t${at}`);
+  const content = random.chance(0.1) ? 'broken' : 'planned';
+  return {
+    contracts: random.chance(0.2) ? [{ path: CONTRACT, content }] : [],
+    tasks: ids.map((id, at) => randomTask(random, id, ids.slice(0, at))),
+  };
+}
+
+export function randomTask(random: Random, id: string, others: readonly string[]): object {
+  const kind = random.pick(['scoped', 'scoped', 'scoped', 'scoped', 'scoped', 'report', 'anything']);
+  const globs = Array.from({ length: random.between(1, 2) }, () => random.pick(Object.keys(COVERED)));
+  return {
+    id,
+    agent: random.pick(['first', 'second', 'script']),
+    depends_on: random.some(others, kind === 'report' ? 0.6 : 0.25),
+    ...(kind === 'anything' ? {} : { files: kind === 'report' ? [] : globs }),
+    reads: random.some([CONTRACT], 0.4),
+    estimate_seconds: random.between(1, 600),
+  };
+}
+
+function randomTeam(random: Random): Team {
+  const member = (name: string, program: object, fallback: string): object => ({
+    name,
+    program,
+    fallback: random.chance(0.4) ? fallback : undefined,
+  });
+  return teamSchema.parse({
+    orchestrator: random.chance(0.6) ? member('lead', { kind: 'cli', cli: 'claude' }, 'second') : null,
+    agents: [
+      member('first', { kind: 'cli', cli: 'claude' }, 'second'),
+      member('second', { kind: 'cli', cli: 'codex' }, 'first'),
+      member('script', { kind: 'command', argv: ['script'] }, 'first'),
+    ],
+    merge_rules: { auto_verify: ['build', 'test'], protected: ['pay/**'], auto_land: random.chance(0.15) },
+    shared_files: [SHARED],
+    max_concurrency: random.between(1, 4),
+    max_retry_steps: random.between(1, 3),
+    max_wait_seconds: random.pick([30, 600]),
+    blocker_policy: random.pick(['escalate', 'replan']),
+    budget_usd: random.chance(0.2) ? random.between(0, 6) : undefined,
+    prices: { priced: { input: PRICE_PER_MILLION_TOKENS, output: PRICE_PER_MILLION_TOKENS } },
+  });
+}
+
+export const PRICE_PER_MILLION_TOKENS = 250;

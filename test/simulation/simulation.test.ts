@@ -1,0 +1,20 @@
+import { eventSchema, SETBACK_CAUSES } from '@crewbus/protocol';
+import { expect, test } from 'vitest';
+import { simulate } from './simulation.ts';
+
+const SEEDS = 300;
+
+test(`${SEEDS} seeded runs keep the promises and end, and between them meet every event and setback`, () => {
+  const met = new Set();
+  for (let seed = 1; seed <= SEEDS; seed += 1) {
+    const { log, failure } = simulate(seed);
+    expect(failure, `repeat it with: npm run simulate -- 1 ${seed}`).toBeNull();
+    for (const event of log) met.add(event.type).add('setback' in event && event.setback?.cause);
+  }
+  const types = eventSchema.options.map(({ shape }) => shape.type.value);
+  expect([...types, ...SETBACK_CAUSES].filter((name) => !met.has(name))).toEqual([]);
+});
+
+test('a seed gives the same run each time', () => {
+  expect(simulate(7)).toEqual(simulate(7));
+});

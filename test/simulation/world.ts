@@ -1,0 +1,31 @@
+import { Network } from './network.ts';
+import { Random } from './random.ts';
+import { Repository } from './repository.ts';
+import { baseTree } from './scenario.ts';
+
+/** What every actor shares. */
+export class World {
+  readonly random: Random;
+  readonly network: Network;
+  readonly repository: Repository;
+  nowMs = Date.UTC(2030, 0, 1);
+  /** The chance of a fault in the machinery, at each point where there could be one. Agents fail whatever it is. */
+  faultRate: number;
+  private ids = 0;
+
+  constructor(seed: number) {
+    this.random = new Random(seed);
+    this.network = new Network(this.random);
+    this.repository = new Repository(baseTree(this.random));
+    this.faultRate = this.random.pick([0, 0.02, 0.05, 0.15]);
+  }
+
+  faults(likelihood = 1): boolean {
+    return this.random.chance(this.faultRate * likelihood);
+  }
+
+  newId(kind: string): string {
+    this.ids += 1;
+    return `${kind}${this.ids}`;
+  }
+}
