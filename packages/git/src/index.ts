@@ -1,10 +1,16 @@
 export { Checkout, type Layout, readState } from './checkout/checkout.ts';
 export type { Edit } from './checkout/edits.ts';
 export type { WorkFolder } from './checkout/work-folder.ts';
+export { removeAll } from './checkout/work-folder.ts';
 export { GitError, ParcelError, RepositoryError } from './errors.ts';
+export { blameLine, blameThroughCopy, type FileLine, type LineOrigin } from './history/blame.ts';
+export { RestoredRepository } from './history/restored-repository.ts';
+export { type Snapshot, snapshotSubmodules, takeSnapshot } from './history/snapshot.ts';
+export { trailersOf } from './history/trailers.ts';
 export type { Merge, NewCommit } from './private/commits.ts';
 export { type FileContent, PrivateRepository } from './private/private-repository.ts';
 export { MODES, type TreeEntry } from './private/trees.ts';
 export { scopeSetback, type Violation } from './scope/violations.ts';
 export type { BranchMove } from './user/branches.ts';
+export { deleteRunBranch, type RetiredBranch, reasonToKeepBranch } from './user/retire-run-branch.ts';
 export { UserRepository } from './user/user-repository.ts';

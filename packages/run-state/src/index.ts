@@ -3,6 +3,7 @@ export { type Decided, decide } from './decide.ts';
 export { evolve, fold } from './evolve/index.ts';
 export { type Lesson, lessonsIn } from './orders/memory.ts';
 export { type LogLookup, orderFor } from './orders/order-for.ts';
+export { scopeOf } from './orders/role-and-scope.ts';
 export * from './queries.ts';
 export { openContractRequest } from './rules/contracts.ts';
 export { passedAll } from './rules/on-merger-report.ts';

@@ -15,16 +15,17 @@ function fileIn(store: string, sha256: string): string {
   return path.join(store, 'objects', sha256.slice(0, 2), sha256.slice(2, 4), sha256);
 }
 
-/** The files in `store` that the range's new pointers name. */
+/** The files in `store` that the range's new pointers name, or those that a whole tree's do. */
 export async function packLfsFiles(
   git: Git,
   store: string,
-  { base, commit }: Range,
+  holder: Range | { tree: string },
   artifacts: ArtifactStore,
 ): Promise<Artifact[]> {
   if (!existsSync(path.join(store, 'objects'))) return [];
   const filters = ['--filter=object:type=blob', `--filter=blob:limit=${POINTER_BYTES}`, '--filter-provided-objects'];
-  const { stdout } = await git.run(['rev-list', '--objects', '--no-object-names', ...filters, commit, `^${base}`]);
+  const revisions = 'base' in holder ? [holder.commit, `^${holder.base}`] : [holder.tree];
+  const { stdout } = await git.run(['rev-list', '--objects', '--no-object-names', ...filters, ...revisions]);
   const smallBlobs = await git.line(['cat-file', '--batch'], { input: stdout.toString() });
   const named = new Set(smallBlobs.match(/(?<=^oid sha256:)[0-9a-f]{64}$/gm));
   const packed: Artifact[] = [];

@@ -1,0 +1,82 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { GitError, RestoredRepository, removeAll } from '@crewbus/git';
+import type { RunEvent } from '@crewbus/protocol';
+import { fold, type RunState } from '@crewbus/run-state';
+import { AuditError, AuditInputError } from '../audit-error.ts';
+import { snapshotsOf } from '../record/ground.ts';
+import { foreignCommits, parcelOf } from '../record/parcels.ts';
+import { eventsOf, type RunRecord } from '../record/run-record.ts';
+import { withScratchFolder } from '../scratch-folder.ts';
+
+export interface Rebuilt {
+  folder: string;
+  branch: string;
+  head: string;
+  /** What couldn't be brought back. The run's own branch is always whole. */
+  notes: string[];
+}
+
+/** Unpacks the recorded commits into a new repository, as they stood after event `lastSeq`. It runs nothing but git. */
+export async function rebuildRepository(record: RunRecord, into: string, lastSeq?: number): Promise<Rebuilt> {
+  const folder = path.resolve(into);
+  const existed = existsSync(folder);
+  if (existed && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
+    throw new AuditInputError(`${folder} exists and is not an empty folder; name a new one for --into`);
+  }
+  const events = [...eventsOf(record, lastSeq)];
+  try {
+    return await withScratchFolder((scratch) => rebuild(record, events, folder, scratch));
+  } catch (error) {
+    // Half a repository could be taken for the run's.
+    const made = existed ? readdirSync(folder).map((name) => path.join(folder, name)) : [folder];
+    for (const file of made) removeAll(Buffer.from(file));
+    throw error;
+  }
+}
+
+async function rebuild(record: RunRecord, events: RunEvent[], folder: string, scratch: string): Promise<Rebuilt> {
+  const state = fold(events);
+  if (!state?.base) throw new AuditError(`run ${record.runId} has no commit to rebuild by then: it has no base yet`);
+  const base = state.base.commit;
+  const others = foreignCommits(events).filter((commit) => commit !== base);
+  const snapshots = await snapshotsOf(record, [base, ...others], scratch);
+  const repository = await RestoredRepository.create(folder, snapshots.repository, snapshots.artifacts);
+
+  const head = state.head ?? base;
+  const branch = branchOf(state);
+  const refs = new Map([
+    [`refs/heads/${branch}`, head],
+    ['refs/heads/base', base],
+  ]);
+  const notes: string[] = [];
+  for (const event of events) {
+    const parcel = parcelOf(event);
+    if (!parcel) continue;
+    try {
+      await repository.receive(parcel, record.artifacts);
+      refs.set(`refs/crewbus/events/${event.seq}`, parcel.commit);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      // The log also keeps attempts that the merger refused as malformed, and landings on commits that are now gone.
+      const fault = `the commit ${parcel.commit} of event ${event.seq} can't be rebuilt: ${error.gitMessage}`;
+      if (event.type === 'merge_verified') throw new AuditError(fault);
+      notes.push(fault);
+    }
+  }
+  const { landing } = state;
+  if (landing?.kind === 'landed' && (await repository.has(landing.commit)))
+    refs.set('refs/heads/landed', landing.commit);
+
+  await repository.createRefs(refs);
+  const empty = await repository.checkOut(head, snapshots.submodules, branch);
+  notes.push(
+    ...empty.map((place) => `the submodule ${place} is empty, since it was not initialised in the repository`),
+  );
+  return { folder, branch, head, notes };
+}
+
+/** The record may be a stranger's, so its word for the branch is taken only where that is plainly a run's. */
+function branchOf({ request, id }: RunState): string {
+  return /^crewbus\/[A-Za-z0-9][\w-]{0,200}$/.test(request.branch) ? request.branch : `crewbus/${id}`;
+}

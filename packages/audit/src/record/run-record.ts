@@ -1,0 +1,46 @@
+import type { ArtifactStore } from '@crewbus/artifacts';
+import { DamagedLogError, type LogReader, type LogRow, verifyLink } from '@crewbus/event-log';
+import type { Snapshot, UserRepository } from '@crewbus/git';
+import type { RunEvent } from '@crewbus/protocol';
+
+export interface Snapshots {
+  /** The commits that the run built on. */
+  readonly repository: Snapshot;
+  readonly submodules: Snapshot[];
+}
+
+/** Where the commits that a run built on are to be had. The log names them, and doesn't hold them. */
+export type Ground =
+  | { readonly kind: 'repository'; readonly repository: UserRepository | null }
+  | { readonly kind: 'export'; readonly snapshots: Snapshots | null };
+
+/** One run's evidence, from a state folder or from an export. None of it has been checked. */
+export interface RunRecord {
+  readonly runId: string;
+  readonly rows: () => Iterable<LogRow>;
+  readonly artifacts: ArtifactStore;
+  readonly ground: Ground;
+}
+
+export type Link = LogRow & { readonly event: RunEvent };
+
+export function recordInLog(log: LogReader, runId: string, repository: UserRepository | null): RunRecord {
+  const ground: Ground = { kind: 'repository', repository };
+  return { runId, rows: () => log.rows(runId), artifacts: log.artifacts, ground };
+}
+
+/** Throws a DamagedLogError at the first event that breaks the chain. Nothing after `lastSeq` is looked at. */
+export function* chainOf(record: RunRecord, lastSeq = Number.POSITIVE_INFINITY): Generator<Link> {
+  let previous = { seq: 0, hash: '' };
+  for (const row of record.rows()) {
+    if (row.seq > lastSeq) return;
+    const event = verifyLink(previous.hash, row);
+    if (row.seq <= previous.seq) throw new DamagedLogError(row.seq, `comes after event ${previous.seq}`);
+    yield { ...row, event };
+    previous = row;
+  }
+}
+
+export function* eventsOf(record: RunRecord, lastSeq?: number): Generator<RunEvent> {
+  for (const { event } of chainOf(record, lastSeq)) yield event;
+}

@@ -1,0 +1,118 @@
+import path from 'node:path';
+import { PrivateRepository, trailersOf, type UserRepository } from '@crewbus/git';
+import { type EventOf, type LandingCommit, oneLine, type Parcel } from '@crewbus/protocol';
+import { lastAttempt, type RunState, scopeOf, taskOf } from '@crewbus/run-state';
+import { holds, lenderOf } from '../record/ground.ts';
+import type { Link, RunRecord } from '../record/run-record.ts';
+
+/**
+ * Holds what the events say of the landed commits against the git objects themselves. Each answer completes
+ * "event N …". It takes the events to have passed the promise checks.
+ */
+export class CommitChecks {
+  readonly notes: string[] = [];
+  count = 0;
+  private readonly approvalHashes = new Map<string, string>();
+  private readonly received = new Set<string>();
+
+  private constructor(
+    private readonly record: RunRecord,
+    private readonly lender: UserRepository,
+    private readonly repository: PrivateRepository,
+  ) {}
+
+  static async open(record: RunRecord, base: string, scratch: string): Promise<CommitChecks> {
+    const lender = await lenderOf(record, base, scratch, { withSubmodules: false });
+    return new CommitChecks(record, lender, await PrivateRepository.open(path.join(scratch, 'commits.git'), lender));
+  }
+
+  async faultOf({ event, hash }: Link, before: RunState): Promise<string | undefined> {
+    if (event.type === 'task_approved') this.approvalHashes.set(event.task, hash);
+    if (event.type === 'merge_verified') return this.faultOfMerge(event, before);
+    if (event.type === 'land_verified') return this.faultOfLanding(event, before);
+    if (event.type !== 'base_checked') return undefined;
+    const tree = await this.repository.treeOf(event.commit);
+    return tree === event.tree ? undefined : `names the base's tree as ${event.tree}, but it is ${tree}`;
+  }
+
+  private async faultOfMerge(
+    { parcel, commits }: EventOf<'merge_verified'>,
+    before: RunState,
+  ): Promise<string | undefined> {
+    await this.receive(parcel);
+    if (commits.length === 0) return this.faultOfContracts(parcel, before);
+    let parent = parcel.base;
+    for (const landing of commits) {
+      const fault = await this.faultOfTaskCommit(landing, parent, before);
+      if (fault) return `merges task "${landing.task}" as ${landing.commit}, which ${fault}`;
+      this.received.add(landing.commit);
+      this.count += 1;
+      parent = landing.commit;
+    }
+    return undefined;
+  }
+
+  private async faultOfTaskCommit(
+    landing: LandingCommit,
+    parent: string,
+    before: RunState,
+  ): Promise<string | undefined> {
+    const { repository } = this;
+    const task = taskOf(before, landing.task);
+    const { change, agent } = lastAttempt(task);
+    if (change) await this.receive(change);
+    if ((await repository.parentsOf(landing.commit)).join() !== parent) return `is not a child of ${parent} alone`;
+    if (!(await this.isMergeOf(landing.commit, parent, landing.source))) {
+      return `is not the conflict-free merge of the approved ${landing.source}`;
+    }
+    const [stray] = await repository.violations(parent, landing.commit, scopeOf(before, task));
+    if (stray) return `changes a path out of scope: ${stray.path} ${stray.why}`;
+
+    const trailer = await trailersOf(repository, landing.commit);
+    const wanted = {
+      Run: before.id,
+      Task: landing.task,
+      Agent: agent,
+      Approval: this.approvalHashes.get(landing.task),
+    };
+    const names = Object.keys(wanted) as (keyof typeof wanted)[];
+    const wrong = names.find((name) => trailer(name).join('\n') !== oneLine(wanted[name] ?? ''));
+    return wrong && `does not have the trailer "Crewbus-${wrong}: ${wanted[wrong]}"`;
+  }
+
+  private async faultOfContracts({ base, commit, tree }: Parcel, { plan }: RunState): Promise<string | undefined> {
+    this.count += 1;
+    const isChild = (await this.repository.parentsOf(commit)).join() === base;
+    const isPlanned = tree === (await this.repository.withFiles(base, plan?.plan.contracts ?? []));
+    return isChild && isPlanned ? undefined : `verifies ${commit}, which is not the plan's contracts alone on ${base}`;
+  }
+
+  private async faultOfLanding(
+    { lease, move }: EventOf<'land_verified'>,
+    before: RunState,
+  ): Promise<string | undefined> {
+    const job = before.jobs.get(lease);
+    if (!move.parcel || job?.kind !== 'land') return undefined;
+    const { base, commit } = move.parcel;
+    if (!this.received.has(base) && !(await holds(this.lender, base))) {
+      this.notes.push(`the landing ${commit} was not checked, since the commit that it builds on, ${base}, is gone`);
+      return undefined;
+    }
+    await this.receive(move.parcel);
+    this.count += 1;
+    // Whether its tree is the merge can't be told without the history of the user's branch.
+    const parents = job.squash ? [move.from] : [move.from, job.head];
+    const isOnTop = (await this.repository.parentsOf(commit)).join() === parents.join();
+    return isOnTop ? undefined : `would land ${commit}, whose parents are not ${parents.join(' and ')}`;
+  }
+
+  private async isMergeOf(commit: string, ours: string, theirs: string): Promise<boolean> {
+    const merge = await this.repository.merge(ours, theirs);
+    return merge.kind === 'clean' && merge.tree === (await this.repository.treeOf(commit));
+  }
+
+  private async receive(parcel: Parcel): Promise<void> {
+    await this.repository.receive(parcel, this.record.artifacts);
+    this.received.add(parcel.commit);
+  }
+}

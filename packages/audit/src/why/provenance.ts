@@ -1,0 +1,125 @@
+import { type Artifact, agentNamed, type CheckRun, type EventOf, type RunEvent } from '@crewbus/protocol';
+import { describeEvent, fold, lastAttempt, type RunState, taskOf, titleOf } from '@crewbus/run-state';
+import type { Link, RunRecord } from '../record/run-record.ts';
+
+export interface RecordedCheck {
+  command: string;
+  outcome: CheckRun['outcome'];
+  /** This and the other files are paths in the state folder. */
+  output: string;
+}
+
+export interface TaskProvenance {
+  id: string;
+  title: string;
+  description: string | null;
+  acceptance: string[];
+  attempt: number;
+  agent: string;
+  /** A CLI's name, `command` or `acp`. Never the command itself, which may hold a secret. */
+  program: string | null;
+  model: string | null;
+  /** The person whose own fix was handed in as this attempt. No agent ran then. */
+  handed_in_by: string | null;
+  summary: string | null;
+  brief: string | null;
+  prompt: string | null;
+  transcript: string | null;
+  checks: RecordedCheck[];
+  approval: { seq: number; hash: string; at: string; by: string; commit: string | null } | null;
+  history: { seq: number; at: string; text: string }[];
+}
+
+export interface Provenance {
+  run_id: string;
+  goal: string;
+  requested_by: string;
+  planned_by: EventOf<'plan_accepted'>['by'] | null;
+  /** On the run's branch. */
+  commit: string;
+  /** Null for the plan's contracts, which no task wrote. */
+  task: TaskProvenance | null;
+  /** The tip that brought the commit to the branch, and its checks. */
+  tested_as: string;
+  merge_checks: RecordedCheck[];
+  landed: { branch: string; commit: string; at: string; by: string } | null;
+}
+
+/** Null unless the run made the commit for its branch. */
+export function provenanceOf(record: RunRecord, chain: Link[], commit: string | null): Provenance | null {
+  const events = chain.map(({ event }) => event);
+  const merge = events
+    .filter((event) => event.type === 'merge_verified')
+    .findLast(({ parcel, commits }) => parcel.commit === commit || commits.some((made) => made.commit === commit));
+  // As things stood then: the team may have been replaced since.
+  const state = merge && fold(events.filter(({ seq }) => seq <= merge.seq));
+  if (!commit || !merge || !state) return null;
+  const task = merge.commits.find((made) => made.commit === commit)?.task;
+  return {
+    run_id: state.id,
+    goal: state.request.goal,
+    requested_by: state.request.by,
+    planned_by: state.plan?.by ?? null,
+    commit,
+    task: task === undefined ? null : taskProvenance(record, chain, state, task),
+    tested_as: merge.parcel.commit,
+    merge_checks: recordedChecks(record, merge.checks),
+    landed: firstLanding(events.filter(({ seq }) => seq > merge.seq)),
+  };
+}
+
+function taskProvenance(record: RunRecord, chain: Link[], state: RunState, id: string): TaskProvenance {
+  const task = taskOf(state, id);
+  const attempt = lastAttempt(task);
+  const own = chain.filter(({ event }) => 'task' in event && event.task === id);
+  const assignment = own.find(({ event }) => event.type === 'task_assigned' && event.lease === attempt.lease);
+  const then = fold(chain.filter(({ seq }) => seq <= (assignment?.seq ?? 0)).map(({ event }) => event)) ?? state;
+  const agent = agentNamed(attempt.agent, then.team);
+  const retry = own.findLast(({ event }) => event.type === 'task_retried' && event.seq < then.lastSeq)?.event;
+  const approval = own.find(({ seq }) => seq === task.approvalSeq);
+  const fileOf = (artifact: Artifact | null): string | null => artifact && record.artifacts.pathOf(artifact);
+  return {
+    id,
+    title: titleOf(task.definition),
+    description: task.definition.description ?? null,
+    acceptance: task.definition.acceptance,
+    attempt: attempt.number,
+    agent: attempt.agent,
+    program: agent?.program.kind === 'cli' ? agent.program.cli : (agent?.program.kind ?? null),
+    model: attempt.usage?.model ?? agent?.model ?? null,
+    handed_in_by: taskOf(then, id).handedIn && retry?.type === 'task_retried' ? retry.by : null,
+    summary: attempt.handOff?.summary ?? null,
+    brief: fileOf(attempt.brief),
+    prompt: fileOf(attempt.prompt),
+    transcript: fileOf(attempt.transcript),
+    checks: recordedChecks(record, attempt.checks),
+    approval: approval
+      ? {
+          seq: approval.seq,
+          hash: approval.hash,
+          at: approval.event.at,
+          by: 'planner',
+          commit: attempt.change?.commit ?? null,
+        }
+      : null,
+    history: own.map(({ event }) => ({ seq: event.seq, at: event.at, text: describeEvent(event) })),
+  };
+}
+
+function recordedChecks({ artifacts }: RunRecord, runs: readonly CheckRun[]): RecordedCheck[] {
+  return runs
+    .filter(({ stage }) => stage === 'check')
+    .map(({ command, outcome, output }) => ({ command, outcome, output: artifacts.pathOf(output) }));
+}
+
+/** The first landing that was asked for once the branch had moved. */
+function firstLanding(later: RunEvent[]): Provenance['landed'] {
+  let hasMoved = false;
+  let by: string | undefined;
+  for (const event of later) {
+    if (event.type === 'branch_moved') hasMoved = true;
+    if (event.type === 'land_requested' && hasMoved) by = event.by;
+    if (event.type === 'run_landed' && by) return { branch: event.branch, commit: event.commit, at: event.at, by };
+  }
+  return null;
+}
