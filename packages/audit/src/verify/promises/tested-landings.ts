@@ -23,6 +23,7 @@ function faultOfLanding(
 ): string | undefined {
   const job = before.jobs.get(lease);
   if (job?.kind !== 'land') return 'verifies a landing that nobody asked for';
+  if (move.branch !== before.base?.branch) return `would move ${move.branch}, from which the run did not start`;
   if (move.to === move.from) return undefined;
   const headTree = treesByTip.get(job.head);
   const landing = move.parcel ?? { commit: job.head, tree: headTree };

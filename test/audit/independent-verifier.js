@@ -1,0 +1,117 @@
+// Verifies an export by docs/formats.md alone. It imports nothing of Crewbus, which keeps that page sufficient.
+// It covers the chain, the artifacts, the run's branch and the checkpoint, and leaves out scope, contracts and landings.
+// Usage: node independent-verifier.js EXPORT [CHECKPOINT]
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { createHash, createPublicKey, verify } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+
+const [exportFile, checkpointFile] = process.argv.slice(2);
+const folder = mkdtempSync(path.join(tmpdir(), 'verifier-'));
+process.on('exit', () => rmSync(folder, { recursive: true }));
+execFileSync('tar', ['-xf', exportFile, '-C', folder]);
+
+const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
+const read = (name) => readFileSync(path.join(folder, name));
+const lines = (name) => read(name).toString().split('\n').slice(0, -1);
+const git = (args, input) =>
+  execFileSync('git', args, { cwd: folder, input, env: { PATH: process.env.PATH }, stdio: 'pipe' })
+    .toString()
+    .trim();
+
+function checkArtifacts(node) {
+  if (typeof node !== 'object' || node === null) return;
+  if ('sha256' in node && 'size' in node) {
+    const bytes = read(`artifacts/${node.sha256}`);
+    assert.deepEqual({ sha256: sha256(bytes), size: bytes.length }, node);
+  } else for (const [key, child] of Object.entries(node)) if (key !== 'output_schema') checkArtifacts(child);
+}
+
+function unpack({ bundle, commit, tree }) {
+  git(['bundle', 'unbundle', `artifacts/${bundle.sha256}`]);
+  assert.equal(git(['rev-parse', `${commit}^{tree}`]), tree);
+}
+
+const manifest = JSON.parse(read('manifest.json'));
+assert.deepEqual([manifest.format, manifest.version], ['crewbus-export', 1]);
+checkArtifacts(manifest);
+const { commits: roots, pack } = manifest.snapshots.repository;
+git(['init', '--quiet', `--object-format=${roots[0].length === 64 ? 'sha256' : 'sha1'}`]);
+git(['index-pack', '--stdin'], read(`artifacts/${pack.sha256}`));
+writeFileSync(path.join(folder, '.git/shallow'), `${roots.join('\n')}\n`);
+
+let [team, verified] = [];
+let tip = null;
+const [attempts, approvals, landed] = [new Map(), new Map(), new Set()];
+
+function checkMerge({ run_id, parcel, commits, checks }) {
+  assert.equal(parcel.base, tip);
+  const passed = checks.filter(({ stage, outcome }) => stage === 'check' && outcome === 'passed');
+  for (const command of team.merge_rules.auto_verify) assert.ok(passed.some((check) => check.command === command));
+  unpack(parcel);
+  let parent = tip;
+  for (const { task, source, commit } of commits) {
+    assert.equal(source, approvals.get(task)?.commit);
+    unpack(attempts.get(task).change);
+    assert.equal(git(['log', '-1', '--format=%P', commit]), parent);
+    assert.equal(git(['merge-tree', '--write-tree', parent, source]), git(['rev-parse', `${commit}^{tree}`]));
+    const trailers = git(['log', '-1', '--format=%(trailers)', commit]).split('\n');
+    assert.ok(trailers.includes(`Crewbus-Run: ${run_id}`));
+    assert.ok(trailers.includes(`Crewbus-Approval: ${approvals.get(task).hash}`));
+    parent = commit;
+  }
+  if (commits.length > 0) assert.equal(parent, parcel.commit);
+  verified = { commit: parcel.commit, tasks: commits.map(({ task }) => task) };
+}
+
+const rules = {
+  run_requested: (event) => (team = event.team),
+  run_resumed: (event) => (team = event.team ?? team),
+  base_checked({ commit, tree }) {
+    assert.equal(git(['rev-parse', `${commit}^{tree}`]), tree);
+    verified = { commit, tasks: [] };
+  },
+  attempt_finished: (event) => attempts.set(event.task, event),
+  task_approved({ task, commit }, hash) {
+    const { outcome, change } = attempts.get(task);
+    assert.deepEqual([outcome.kind, change?.commit ?? null], ['passed', commit]);
+    approvals.set(task, { commit, hash });
+  },
+  task_sent_back: ({ task }) => approvals.delete(task),
+  task_blocked: ({ task }) => approvals.delete(task),
+  merge_verified: checkMerge,
+  branch_moved({ from, to }) {
+    assert.deepEqual([from, to], [tip, verified.commit]);
+    for (const task of verified.tasks) assert.ok(!landed.has(task) && landed.add(task));
+    tip = to;
+  },
+};
+
+const [bodies, hashes] = [lines('events.jsonl'), lines('hashes.txt')];
+assert.equal(bodies.length, hashes.length);
+let head = { seq: 0, hash: '' };
+for (const [index, body] of bodies.entries()) {
+  const event = JSON.parse(body);
+  try {
+    const hash = sha256(`${head.hash}\n${body}`);
+    assert.equal(hashes[index], `${event.seq} ${hash}`);
+    assert.ok(event.seq > head.seq && event.run_id === manifest.run_id);
+    checkArtifacts(event);
+    rules[event.type]?.(event, hash);
+    head = { seq: event.seq, hash };
+  } catch (cause) {
+    throw new Error(`event ${event.seq} is at fault`, { cause });
+  }
+}
+assert.deepEqual(head, manifest.head);
+
+if (checkpointFile) {
+  const { format, run_id, seq, hash, at, public_key, signature } = JSON.parse(readFileSync(checkpointFile, 'utf8'));
+  const key = createPublicKey({ key: Buffer.from(public_key, 'base64'), format: 'der', type: 'spki' });
+  const signed = [format, run_id, seq, hash, at].map((value) => `${value}\n`).join('');
+  assert.ok(verify(null, Buffer.from(signed), key, Buffer.from(signature, 'base64')), 'the signature is wrong');
+  assert.ok(run_id === manifest.run_id && hashes.includes(`${seq} ${hash}`), 'the checkpoint disagrees');
+}
+console.log(JSON.stringify({ events: bodies.length, tip, landed: [...landed] }));

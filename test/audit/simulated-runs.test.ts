@@ -1,0 +1,18 @@
+import { promiseChecks } from '@crewbus/audit';
+import { evolve } from '@crewbus/run-state';
+import { expect, test } from 'vitest';
+import { simulate } from '../simulation/simulation.ts';
+
+test('the promise checks find no fault in what the planner logs under simulated faults', () => {
+  const met = new Set();
+  for (let seed = 1; seed <= 100; seed += 1) {
+    const faultOf = promiseChecks();
+    let state;
+    for (const event of simulate(seed).log) {
+      expect(state && faultOf(event, state), `seed ${seed}, event ${event.seq}`).toBeUndefined();
+      state = evolve(state, event);
+      met.add(event.type);
+    }
+  }
+  expect([...met]).toEqual(expect.arrayContaining(['merge_verified', 'run_landed', 'run_resumed', 'task_retried']));
+});
