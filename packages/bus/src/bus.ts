@@ -14,7 +14,7 @@ import {
 } from '@crewbus/protocol';
 import { type ConsumerMessages, type JetStreamClient, type JsMsg, jetstream } from '@nats-io/jetstream';
 import { type ObjectStore, Objm } from '@nats-io/obj';
-import { connect, type NatsConnection, nanos } from '@nats-io/transport-node';
+import { AuthorizationError, connect, type NatsConnection, nanos } from '@nats-io/transport-node';
 import { ArtifactTransit } from './artifact-transit.ts';
 import { decode, encode } from './codec.ts';
 import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
@@ -49,9 +49,22 @@ export class Bus {
     void this.watchConnection();
   }
 
-  static async connect({ url, user, pass }: BusAddress, store: ArtifactStore, logger: BusLogger): Promise<Bus> {
-    const retry = { maxReconnectAttempts: -1, reconnectTimeWait: 100, reconnectJitter: 50, waitOnFirstConnect: true };
-    return new Bus(await connect({ servers: url, user, pass, noAsyncTraces: true, ...retry }), store, logger);
+  static async connect(
+    { url, user, pass }: BusAddress,
+    store: ArtifactStore,
+    logger: BusLogger,
+    giveUp?: AbortSignal,
+  ): Promise<Bus> {
+    const retry = { maxReconnectAttempts: -1, reconnectTimeWait: 100, reconnectJitter: 50 };
+    for (; ; await sleep(RETRY_MS)) {
+      giveUp?.throwIfAborted();
+      try {
+        return new Bus(await connect({ servers: url, user, pass, noAsyncTraces: true, ...retry }), store, logger);
+      } catch (error) {
+        if (error instanceof AuthorizationError) throw error;
+        logger.warn(`can't reach NATS at ${url}, and will try again: ${messageOf(error)}`);
+      }
+    }
   }
 
   /** Resolves once JetStream has the message and every artifact that it names. */

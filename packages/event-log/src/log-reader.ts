@@ -35,6 +35,13 @@ export class LogReader {
     return this.sql("SELECT run_id FROM events WHERE type = 'run_requested' ORDER BY seq").pluck().all() as string[];
   }
 
+  latestRunId(mode?: string): string | undefined {
+    const query = this.sql(
+      "SELECT run_id FROM events WHERE type = 'run_requested' AND (:mode IS NULL OR body ->> 'mode' = :mode) ORDER BY seq DESC LIMIT 1",
+    );
+    return query.pluck().get({ mode: mode ?? null }) as string | undefined;
+  }
+
   /** Every run that has an event, including one whose first event is gone. */
   allRunIds(): string[] {
     return this.sql('SELECT run_id FROM events GROUP BY run_id ORDER BY min(seq)').pluck().all() as string[];

@@ -12,3 +12,4 @@ export { spentBudget } from './rules/spending.ts';
 export type * from './state.ts';
 export { counted, describeEvent, shortId } from './views/describe-event.ts';
 export { type Cost, type Summary, summaryOf, type TaskSummary, taskSummary } from './views/summary.ts';
+export { decisionsFor, describeCheck, describeCost, describeDuration } from './views/wording.ts';

@@ -107,7 +107,10 @@ export class JobHolder {
 
   private onReply(text: string): void {
     const decoded = decode(text, ['heartbeat_reply']);
-    if ('fault' in decoded) return this.logger.warn(`a heartbeat's reply was set aside: ${decoded.fault}`);
+    if ('fault' in decoded) {
+      this.logger.warn(`a heartbeat's reply was set aside: ${decoded.fault}`);
+      return;
+    }
     const { revoked, settled } = decoded.message.payload;
     for (const lease of [...revoked, ...settled]) this.held.get(lease)?.stop.abort();
     for (const lease of settled) if (this.held.get(lease)?.report) this.settle(lease);

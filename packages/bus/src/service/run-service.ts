@@ -37,11 +37,12 @@ export async function runService(
   process.on('uncaughtException', fail);
 
   let stop = async (): Promise<void> => {};
-  let stopping: Promise<void> | undefined;
+  let isStopping = false;
   // "disconnect" is the supervisor's death, after which nobody would stop us.
   for (const ending of ['SIGTERM', 'SIGINT', 'disconnect']) {
     process.on(ending, () => {
-      stopping ??= stop().then(() => process.exit(0), fail);
+      if (!isStopping) stop().then(() => process.exit(0), fail);
+      isStopping = true;
     });
   }
   setInterval(() => tell({ kind: 'alive' }), ALIVE_EVERY_MS);

@@ -23,8 +23,3 @@ export async function tipOf(git: Git, branch: string): Promise<string | null> {
 export async function swapTip(git: Git, move: { branch: string; from: string | null; to: string }): Promise<void> {
   await git.run(['update-ref', '--no-deref', '-m', 'crewbus', `refs/heads/${move.branch}`, move.to, move.from ?? '']);
 }
-
-/** For a command that a person is to paste into a shell. */
-export function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}

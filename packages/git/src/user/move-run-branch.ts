@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { shellWord } from '@crewbus/protocol';
 import { GitError } from '../errors.ts';
 import { type Git, objectId } from '../git.ts';
-import { type BranchMove, MOVED, refused, refusedDuringRebase, shellWord, swapTip, tipOf } from './branches.ts';
+import { type BranchMove, MOVED, refused, refusedDuringRebase, swapTip, tipOf } from './branches.ts';
 import { isBeingRebased, worktreesOn } from './worktrees.ts';
 
 export interface RunBranchMove {

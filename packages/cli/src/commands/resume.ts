@@ -1,0 +1,32 @@
+import { hasEnded } from '@crewbus/run-state';
+import type { Command } from 'commander';
+import { attendRun } from '../live/attend-run.ts';
+import { announceTeam } from '../load-team.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { repositoryOf } from '../places.ts';
+import { openRun } from '../read-run.ts';
+import { showOutcome } from '../show-outcome.ts';
+
+export function addResume(program: Command): void {
+  addCommand(program, {
+    usage: 'resume',
+    summary: 'Carry on with a run that was stopped, or that waited for you',
+    examples: ['crewbus resume', 'crewbus resume --team crewbus.yaml   # with a higher budget, say'],
+    takes: ['run', 'json'],
+  })
+    .option('--team <file>', 'use this team from here on (default: the one that the run has)')
+    .action(async (options: CommonOptions) => {
+      const { folder, state } = await openRun(options);
+      if (hasEnded(state) && state.jobs.size === 0) return showOutcome({ state, wasInterrupted: false }, options);
+      const repository = await repositoryOf(options);
+      const team = options.team === undefined ? null : (await announceTeam(repository, options.team)).team;
+      const attended = await attendRun({
+        folder,
+        repository,
+        variables: (team ?? state.team).env,
+        shownAfterSeq: state.lastSeq,
+        begin: (link) => link.decide(state.id, { kind: 'resume', team }),
+      });
+      await showOutcome(attended, options);
+    });
+}

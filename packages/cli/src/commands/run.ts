@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { addCommand } from '../options.ts';
+import { showOutcome } from '../show-outcome.ts';
+import { type StartOptions, startRun } from '../start-run.ts';
+
+export function addRun(program: Command): void {
+  addCommand(program, {
+    usage: 'run [goal]',
+    summary: 'Turn a goal or a plan into a verified branch',
+    examples: ['crewbus run "Let customers cancel an order"', 'crewbus run --plan plan.yaml'],
+    takes: ['team', 'json'],
+  })
+    .option('--plan <file>', 'carry out this plan, in place of asking the orchestrator for one')
+    .option('--base <branch>', 'the branch to start from (default: the one that is checked out)')
+    .option('--fix-base', 'go on although the base fails its checks, for a goal that is to repair it')
+    .action(async (goal: string | undefined, options: StartOptions) => {
+      await showOutcome(await startRun('work', goal, options), options);
+    });
+}

@@ -1,0 +1,42 @@
+import { DamagedLogError, LogReader } from '@crewbus/event-log';
+import { oneLine } from '@crewbus/protocol';
+import { describeCost, summaryOf } from '@crewbus/run-state';
+import type { Command } from 'commander';
+import { EXIT } from '../exit.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { stateFolderOf } from '../places.ts';
+import { stateOf } from '../read-run.ts';
+import { print, printJson, say } from '../terminal/print.ts';
+import { table } from '../terminal/table.ts';
+
+export function addRuns(program: Command): void {
+  addCommand(program, {
+    usage: 'runs',
+    summary: "List the repository's runs, the latest first",
+    examples: ['crewbus runs'],
+    takes: ['json'],
+  }).action(async (options: CommonOptions) => {
+    const log = LogReader.open(await stateFolderOf(options));
+    const runs = (log?.runIds() ?? []).reverse().flatMap((id) => {
+      try {
+        const state = log && stateOf(log, id);
+        return state ? [{ ...summaryOf(state), mode: state.request.mode, started_at: state.request.at }] : [];
+      } catch (error) {
+        if (!(error instanceof DamagedLogError)) throw error;
+        say(`run ${id} is left out: ${error.message}`);
+        process.exitCode = EXIT.failed;
+        return [];
+      }
+    });
+    if (options.json) return printJson(runs);
+    if (runs.length === 0) return say('There is no run yet. Start one with: crewbus run "GOAL"');
+    const rows = runs.map((run) => [
+      run.run_id,
+      run.mode === 'work' ? `${run.status}${run.landed ? ', landed' : ''}` : `${run.status} (${run.mode})`,
+      `${run.tasks.filter(({ state }) => state === 'DONE').length}/${run.tasks.length}`,
+      describeCost(run),
+      oneLine(run.goal, 80),
+    ]);
+    print(table([['RUN', 'STATUS', 'DONE', 'COST', 'GOAL'], ...rows]));
+  });
+}

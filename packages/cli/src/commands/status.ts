@@ -1,0 +1,21 @@
+import { summaryOf } from '@crewbus/run-state';
+import type { Command } from 'commander';
+import { areServicesUp } from '../live/local-services.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { openRun } from '../read-run.ts';
+import { print, printJson } from '../terminal/print.ts';
+import { runOverview } from '../terminal/run-overview.ts';
+
+export function addStatus(program: Command): void {
+  addCommand(program, {
+    usage: 'status',
+    summary: 'Show how a run stands',
+    examples: ['crewbus status'],
+    takes: ['run', 'json'],
+  }).action(async (options: CommonOptions) => {
+    const { folder, state } = await openRun(options);
+    if (options.json) return printJson(summaryOf(state));
+    const isUnattended = state.status === 'running' && state.supervisor !== null && !areServicesUp(folder);
+    print(runOverview(state, options, isUnattended));
+  });
+}

@@ -1,0 +1,86 @@
+import type { UserRepository } from '@crewbus/git';
+import type { RunState } from '@crewbus/run-state';
+import { Interrupted } from '../exit.ts';
+import { openRun } from '../read-run.ts';
+import { SERVICE_NAMES } from '../supervisor/dialogue.ts';
+import { startProgress } from '../terminal/progress.ts';
+import { followRun } from './follow-run.ts';
+import { interruption } from './interruption.ts';
+import { SupervisorLost } from './local-services.ts';
+import { type Accepted, PlannerLink } from './planner-link.ts';
+
+export interface Attendance {
+  readonly folder: string;
+  readonly repository: UserRepository;
+  /** The variables that the team passes on. */
+  readonly variables: readonly string[];
+  readonly shownAfterSeq: number;
+  /** Sets the run going. It may be called again, if the services are lost before they answer. */
+  readonly begin: (link: PlannerLink) => Promise<Accepted>;
+}
+
+export interface Attended {
+  readonly state: RunState;
+  readonly wasInterrupted: boolean;
+}
+
+const MAX_LOST_SUPERVISORS = 5;
+
+/** Keeps the services up and shows the run, until nothing more can happen without a person. */
+export async function attendRun({
+  folder,
+  repository,
+  variables,
+  shownAfterSeq,
+  begin,
+}: Attendance): Promise<Attended> {
+  const signal = interruption();
+  const progress = startProgress();
+  let runId: string | undefined;
+  let shownSeq = shownAfterSeq;
+
+  async function attend(link: PlannerLink, isRecovery: boolean): Promise<RunState> {
+    const stale = link.services.differing.filter((name) => variables.includes(name));
+    if (stale.length > 0) {
+      progress.notice(
+        `The services were started by another command, and keep the values that it had for ${stale.join(', ')}.`,
+      );
+    }
+    signal.throwIfAborted();
+    let accepted = runId === undefined ? await begin(link) : { run_id: runId, seq: 0 };
+    runId = accepted.run_id;
+    if (isRecovery) accepted = await link.decide(runId, { kind: 'resume', team: null });
+    try {
+      return await followRun(link, accepted, {
+        shownAfterSeq: shownSeq,
+        show(state, news): void {
+          shownSeq = state.lastSeq;
+          progress.show(state, news);
+        },
+        isOver: ({ status, jobs }) => status !== 'running' && jobs.size === 0,
+        signal,
+      });
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      progress.notice('Stopping the agents and keeping their work.');
+      await link.decide(runId, { kind: 'interrupt' });
+      throw error;
+    }
+  }
+
+  try {
+    for (let losses = 0; ; losses += 1) {
+      try {
+        const request = { folder, repository, needs: SERVICE_NAMES, say: progress.notice };
+        return { state: await PlannerLink.use(request, (link) => attend(link, losses > 0)), wasInterrupted: false };
+      } catch (error) {
+        if (signal.aborted && runId)
+          return { state: (await openRun({ state: folder, run: runId })).state, wasInterrupted: true };
+        if (!(error instanceof SupervisorLost) || losses === MAX_LOST_SUPERVISORS) throw error;
+        progress.notice('The services went down, and are started again.');
+      }
+    }
+  } finally {
+    progress.end();
+  }
+}

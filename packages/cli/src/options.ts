@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+
+export interface CommonOptions {
+  readonly repo?: string;
+  readonly state?: string;
+  readonly team?: string;
+  readonly run?: string;
+  readonly json?: boolean;
+}
+
+const OPTIONAL = {
+  team: ['--team <file>', 'the team file (default: crewbus.yaml, then team_config.json)'],
+  run: ['--run <id>', 'the run, or a unique part of its id (default: the latest)'],
+  json: ['--json', 'print JSON only'],
+} as const;
+
+interface CommandForm {
+  /** As commander takes it: `logs <task>`. */
+  readonly usage: string;
+  readonly summary: string;
+  readonly examples: readonly string[];
+  readonly takes?: readonly (keyof typeof OPTIONAL)[];
+}
+
+/** Every command has an example, and takes `--repo` and `--state`. */
+export function addCommand(parent: Command, { usage, summary, examples, takes = [] }: CommandForm): Command {
+  const command = parent
+    .command(usage)
+    .description(summary)
+    .option('--repo <dir>', 'the repository (default: the current one)')
+    .option('--state <dir>', "the state folder (default: the repository's own, under your data directory)")
+    .addHelpText(
+      'after',
+      `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((line) => `  ${line}`).join('\n')}`,
+    );
+  for (const name of takes) command.option(OPTIONAL[name][0], OPTIONAL[name][1]);
+  return command;
+}

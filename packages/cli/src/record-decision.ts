@@ -1,0 +1,32 @@
+import { RepositoryError } from '@crewbus/git';
+import type { Decision } from '@crewbus/protocol';
+import { describeEvent, summaryOf } from '@crewbus/run-state';
+import { PlannerLink } from './live/planner-link.ts';
+import type { CommonOptions } from './options.ts';
+import { repositoryOf } from './places.ts';
+import { type OpenRun, stateOf } from './read-run.ts';
+import { commandLine } from './terminal/command-line.ts';
+import { print, printJson, say } from './terminal/print.ts';
+
+/** Has the planner log a person's decision. If the services are down, the planner is started just for that. */
+export async function recordDecision(
+  { folder, log, state: before }: OpenRun,
+  options: CommonOptions,
+  decisionFor: (link: PlannerLink) => Decision | Promise<Decision>,
+): Promise<void> {
+  // The repository only says who decides, so a log can be acted on without it.
+  const repository = await repositoryOf(options).catch((error: unknown) => {
+    if (error instanceof RepositoryError) return null;
+    throw error;
+  });
+  const { seq } = await PlannerLink.use({ folder, repository, needs: ['planner'], say }, async (link) =>
+    link.decide(before.id, await decisionFor(link)),
+  );
+
+  const state = stateOf(log, before.id);
+  if (options.json) return printJson(summaryOf(state));
+  const events = [...log.events(state.id, before.lastSeq)].filter((event) => event.seq <= seq);
+  const decided = events.filter(({ message }) => message !== undefined && message === events.at(-1)?.message);
+  print(decided.length > 0 ? decided.map(describeEvent).join('\n') : 'Nothing changed.');
+  if (state.status === 'waiting') print(`Next: ${commandLine('resume', options)}`);
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import { loadPlan } from '@crewbus/config';
+import { RepositoryError, type UserRepository } from '@crewbus/git';
+import type { RunRequest } from '@crewbus/protocol';
+import { UsageError } from './exit.ts';
+import { type Attended, attendRun } from './live/attend-run.ts';
+import { type Accepted, type PlannerLink, Refused } from './live/planner-link.ts';
+import { announceTeam } from './load-team.ts';
+import type { CommonOptions } from './options.ts';
+import { repositoryOf, stateFolderOf } from './places.ts';
+import { say } from './terminal/print.ts';
+
+export interface StartOptions extends CommonOptions {
+  readonly plan?: string;
+  readonly base?: string;
+  readonly fixBase?: boolean;
+}
+
+/** Everything that can be wrong with the request is found here, before any service starts. */
+export async function startRun(
+  mode: RunRequest['mode'],
+  goal: string | undefined,
+  options: StartOptions,
+): Promise<Attended> {
+  const repository = await repositoryOf(options);
+  const [base_branch, folder] = await Promise.all([
+    baseBranchOf(repository, options.base),
+    stateFolderOf(options, repository),
+  ]);
+  const { team, goal: teamGoal } = await announceTeam(repository, options.team);
+  const given = options.plan === undefined ? undefined : await loadPlan({ file: options.plan, team, goal });
+  for (const notice of given?.notices ?? []) say(notice);
+
+  const request = {
+    mode,
+    goal: goal ?? given?.plan.goal ?? teamGoal,
+    plan: given?.plan,
+    team,
+    base_branch,
+    fix_base: options.fixBase ?? false,
+  };
+  if (!given && !request.goal?.trim())
+    throw new UsageError(
+      `say what is to be done: crewbus ${mode === 'plan' ? 'plan "GOAL"' : 'run "GOAL", or crewbus run --plan FILE'}`,
+    );
+  if (await repository.hasUncommittedWork())
+    say('The run starts from the last commit, so the agents will not see your uncommitted changes.');
+
+  const id = randomUUID();
+  const begin = (link: PlannerLink): Promise<Accepted> =>
+    link.submit(id, request).catch((error: unknown) => {
+      throw error instanceof Refused ? new UsageError(error.message) : error;
+    });
+  return attendRun({ folder, repository, variables: team.env, shownAfterSeq: 0, begin });
+}
+
+/** Null for a detached HEAD. */
+async function baseBranchOf(repository: UserRepository, wanted: string | undefined): Promise<string | null> {
+  if (wanted !== undefined) {
+    if (await repository.branchTip(wanted)) return wanted;
+    throw new UsageError(`--base: ${repository.root} has no local branch "${wanted}"; "git branch" lists them`);
+  }
+  const [head, branch] = await Promise.all([repository.resolve('HEAD'), repository.currentBranch()]);
+  if (!head)
+    throw new RepositoryError(`${repository.root} has no commit yet; make one with "git commit", then run again`);
+  return branch;
+}

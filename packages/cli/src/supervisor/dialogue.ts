@@ -1,0 +1,44 @@
+import type { Socket } from 'node:net';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import type { BusAddress } from '@crewbus/bus';
+
+// A command and the supervisor talk in JSON lines, on a socket that only their user can open. The services stay up for
+// as long as any command holds such a connection.
+
+export const SERVICE_NAMES = ['planner', 'merger', 'runner'] as const;
+export type ServiceName = (typeof SERVICE_NAMES)[number];
+
+export interface Request {
+  readonly needs: readonly ServiceName[];
+  readonly repo: string | null;
+  /** For the services that this request is the first to need. */
+  readonly env: NodeJS.ProcessEnv;
+}
+
+export type Notice =
+  /** `differing` names the variables that the running runner has with other values. */
+  | { readonly kind: 'ready'; readonly address: BusAddress; readonly differing: string[] }
+  | { readonly kind: 'restarted'; readonly text: string }
+  | { readonly kind: 'failed'; readonly cause: string };
+
+/** Holds the socket's path, since the state folder's own may be too long for a socket. */
+export function pointerFile(folder: string): string {
+  return path.join(folder, 'supervisor.socket-path');
+}
+
+export function lockFile(folder: string): string {
+  return path.join(folder, 'supervisor.lock');
+}
+
+export function sendLine(socket: Socket, value: Request | Notice): void {
+  if (socket.writable) socket.write(`${JSON.stringify(value)}\n`);
+}
+
+export function onLines<Value>(socket: Socket, listener: (value: Value) => void): void {
+  // A broken connection is followed by "close", which both sides act on.
+  socket.on('error', () => {});
+  createInterface({ input: socket })
+    .on('error', () => {})
+    .on('line', (line) => listener(JSON.parse(line) as Value));
+}

@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { closeSync } from 'node:fs';
+import type { BusAddress, ServiceNotice } from '@crewbus/bus';
+import { CREWBUS_PROGRAM } from '../own-files.ts';
+import type { ServiceName } from './dialogue.ts';
+import type { Life } from './kept-process.ts';
+import { logFileOf, openLogFile } from './log-file.ts';
+
+export interface ServiceLaunch {
+  readonly name: ServiceName;
+  readonly folder: string;
+  readonly flags: readonly string[];
+  readonly address: BusAddress;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+const CHECK_EVERY_MS = 5000;
+/** Counted in checks, not by the clock, so that a machine that slept finds nothing amiss. */
+const SILENT_CHECKS = 12;
+const STOP_WITHIN_MS = 15_000;
+
+export function startService({ name, folder, flags, address, env }: ServiceLaunch): Life {
+  const output = openLogFile(folder, name);
+  const child = spawn(process.execPath, [CREWBUS_PROGRAM, name, '--state', folder, ...flags], {
+    cwd: folder,
+    env: { ...env, CREWBUS_NATS_URL: address.url, CREWBUS_NATS_USER: address.user, CREWBUS_NATS_PASS: address.pass },
+    stdio: ['ignore', output, output, 'ipc'],
+  });
+  closeSync(output);
+
+  let silentChecks = 0;
+  let failure: { cause: string; lasting: boolean } | undefined;
+  const watchdog = setInterval(() => {
+    silentChecks += 1;
+    if (silentChecks <= SILENT_CHECKS) return;
+    failure = { cause: 'it was frozen for a minute', lasting: false };
+    child.kill('SIGKILL');
+  }, CHECK_EVERY_MS);
+
+  return {
+    ready: new Promise((resolve) => {
+      child.on('message', (notice: ServiceNotice) => {
+        silentChecks = 0;
+        if (notice.kind === 'ready') resolve();
+        if (notice.kind === 'failed') failure = notice;
+      });
+    }),
+    ended: new Promise((resolve) => {
+      child.on('error', (error) => resolve({ cause: error.message, lasting: true }));
+      child.on('close', (code, signal) => {
+        clearInterval(watchdog);
+        resolve(failure ?? { cause: signal ?? `exit code ${code}; see ${logFileOf(folder, name)}`, lasting: false });
+      });
+    }),
+    stop(): void {
+      child.kill('SIGTERM');
+      setTimeout(() => child.kill('SIGKILL'), STOP_WITHIN_MS).unref();
+    },
+  };
+}

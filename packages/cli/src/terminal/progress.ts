@@ -1,0 +1,100 @@
+import type { EventType, RunEvent } from '@crewbus/protocol';
+import { describeEvent, type RunState, type TaskPhase, tasksOf } from '@crewbus/run-state';
+import { createLogUpdate } from 'log-update';
+import { say } from './print.ts';
+import { fitted } from './table.ts';
+import { taskTable } from './task-table.ts';
+
+/** What a person sees while a run goes on. It is all on standard error. */
+export interface Progress {
+  show(state: RunState, news: readonly RunEvent[]): void;
+  notice(text: string): void;
+  end(): void;
+}
+
+/** Steps that matter to an auditor, and would only bury the others here. */
+const QUIET: readonly EventType[] = [
+  'task_started',
+  'task_approved',
+  'merge_verified',
+  'move_requested',
+  'branch_moved',
+  'lesson_learned',
+  'run_waiting',
+  'run_paused',
+  'run_finished',
+];
+
+/** Worth a line that stays above the table. */
+const NOTABLE: readonly EventType[] = [
+  'run_requested',
+  'base_checked',
+  'plan_accepted',
+  'plan_revised',
+  'answer_rejected',
+  'task_sent_back',
+  'task_blocked',
+  'program_held',
+];
+
+/** With more tasks than the screen has lines, the ones at work come first. */
+const RESTING: readonly TaskPhase[] = ['BLOCKED', 'CREATED', 'DONE'];
+const REDRAW_MS = 100;
+
+export function startProgress(): Progress {
+  return process.stderr.isTTY && process.env.TERM !== 'dumb' ? liveTable() : plainLines();
+}
+
+function plainLines(): Progress {
+  return {
+    show(_state, news): void {
+      const lines = news.filter(({ type }) => !QUIET.includes(type)).map(stamped);
+      if (lines.length > 0) say(lines.join('\n'));
+    },
+    notice: say,
+    end(): void {},
+  };
+}
+
+function liveTable(): Progress {
+  const draw = createLogUpdate(process.stderr, { showCursor: true });
+  let latest: RunState | undefined;
+  let step = '';
+  const redraw = (): void => latest && draw(frameOf(latest, step));
+  const timer = setInterval(redraw, REDRAW_MS);
+  const notice = (text: string): void => {
+    draw.clear();
+    say(text);
+  };
+  return {
+    show(state, news): void {
+      latest = state;
+      for (const event of news) {
+        if (NOTABLE.includes(event.type)) notice(stamped(event));
+        if (!QUIET.includes(event.type)) step = describeEvent(event);
+      }
+    },
+    notice,
+    end(): void {
+      clearInterval(timer);
+      draw.clear();
+    },
+  };
+}
+
+function frameOf(state: RunState, step: string): string {
+  const width = (process.stderr.columns || 80) - 1;
+  const room = Math.max(3, (process.stderr.rows || 24) - 5);
+  const all = tasksOf(state);
+  const shown =
+    all.length <= room
+      ? all
+      : all.toSorted((one, other) => RESTING.indexOf(one.phase) - RESTING.indexOf(other.phase)).slice(0, room);
+  const count = all.length > 0 ? `${all.filter(({ phase }) => phase === 'DONE').length} of ${all.length} done · ` : '';
+  const rows = all.length > 0 ? `${taskTable(state, shown, Date.now(), width)}\n` : '';
+  return `\n${rows}${fitted(count + step, width)}`;
+}
+
+function stamped(event: RunEvent): string {
+  return `${new Date(event.at).toTimeString().slice(0, 8)} ${describeEvent(event)}`;
+}

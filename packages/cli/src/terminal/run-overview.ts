@@ -1,0 +1,59 @@
+import { oneLine } from '@crewbus/protocol';
+import { counted, decisionsFor, describeCost, type RunState, shortId, summaryOf, tasksOf } from '@crewbus/run-state';
+import type { CommonOptions } from '../options.ts';
+import { commandLine } from './command-line.ts';
+import { taskTable } from './task-table.ts';
+
+const BLOCKED_SHOWN = 20;
+
+/** How a run stands: what landed, what is blocked and why, and the next command to type. */
+export function runOverview(state: RunState, options: CommonOptions, isUnattended = false): string {
+  const summary = summaryOf(state);
+  const tasks = tasksOf(state);
+  const nowMs = state.status === 'running' && !isUnattended ? Date.now() : Date.parse(state.lastAt);
+  const command = (words: string): string => commandLine(words, options);
+  const blocked = tasks.filter(({ phase }) => phase === 'BLOCKED');
+  const landed = tasks.filter(({ commit }) => commit).length;
+  const status = isUnattended ? 'stopped, since its services are down' : state.status;
+  const sections = [
+    `Run ${state.id}${summary.goal && `: ${oneLine(summary.goal, 200)}`}`,
+    tasks.length > 0 && taskTable(state, tasks, nowMs, process.stdout.isTTY ? process.stdout.columns : undefined),
+    ...blocked.slice(0, BLOCKED_SHOWN).map((task) => {
+      const choices = decisionsFor(task).map((words) => `  ${command(words)}`);
+      return [`${task.definition.id} is BLOCKED: ${task.blocked?.reason}`, ...choices].join('\n');
+    }),
+    state.status === 'failed' &&
+      state.base?.setback &&
+      !state.request.fix_base &&
+      state.base.setback.detail.trim().split('\n').slice(-30).join('\n'),
+    [
+      `Status: ${status}${state.reason ? `: ${state.reason}` : ''}`,
+      state.head &&
+        `Branch: ${summary.branch} at ${shortId(state.head)}, with ${counted(landed, 'task')} of ${tasks.length}`,
+      summary.landed && `Landed: on ${summary.landed.branch} as ${shortId(summary.landed.commit)}`,
+      state.landing?.kind === 'refused' && `Not landed: ${state.landing.reason}`,
+      `Cost:   ${describeCost(summary)}`,
+      `Next:   ${nextStep(state, isUnattended, landed > 0, command)}`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+function nextStep(
+  state: RunState,
+  isUnattended: boolean,
+  hasCommits: boolean,
+  command: (words: string) => string,
+): string {
+  if (state.status === 'running') return isUnattended ? command('resume') : command('logs TASK');
+  if (state.status === 'waiting') {
+    const mustDecide = !state.paused && tasksOf(state).some(({ phase }) => phase === 'BLOCKED');
+    return `${mustDecide ? 'decide as above, then ' : ''}${command('resume')}`;
+  }
+  if (state.base?.setback && !state.request.fix_base)
+    return 'repair the base, or run again with --fix-base if the goal is to repair it';
+  if (!hasCommits || state.landing?.kind === 'landed') return command('report');
+  return command(state.status === 'done' ? 'land' : 'land --partial');
+}

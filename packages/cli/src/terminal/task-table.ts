@@ -1,0 +1,27 @@
+import { describeCost, describeDuration, type RunState, type TaskState, taskSummary } from '@crewbus/run-state';
+import { table } from './table.ts';
+
+const HEADINGS = ['TASK', 'STATE', 'AGENT', 'ATTEMPT', 'TIME', 'COST', ''];
+
+export function taskTable(state: RunState, tasks: readonly TaskState[], nowMs: number, width?: number): string {
+  return table([HEADINGS, ...tasks.map((task) => rowOf(state, task, nowMs))], width);
+}
+
+function rowOf(state: RunState, task: TaskState, nowMs: number): string[] {
+  const summary = taskSummary(state, task);
+  const { attempts } = task;
+  const spentMs = attempts.reduce(
+    (sum, { assignedAt, endedAt }) => sum + (endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(assignedAt),
+    0,
+  );
+  const note = task.phase === 'BLOCKED' ? summary.title : (summary.reason ?? summary.title);
+  return [
+    summary.id,
+    summary.state,
+    summary.agent,
+    attempts.length > 0 ? String(attempts.length) : '',
+    attempts.length > 0 ? describeDuration(spentMs) : '',
+    attempts.some(({ usage }) => usage) ? describeCost(summary) : '',
+    note === summary.id ? '' : note,
+  ];
+}

@@ -1,0 +1,32 @@
+import { type CheckRun, oneLine, shellWord } from '@crewbus/protocol';
+import { openContractRequest } from '../rules/contracts.ts';
+import type { TaskState } from '../state.ts';
+import type { Cost } from './summary.ts';
+
+/** An unknown cost is never shown as zero. */
+export function describeCost({ cost_usd, cost_complete }: Cost): string {
+  if (cost_usd === null) return 'unknown';
+  const dollars = `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
+  return cost_complete ? dollars : `at least ${dollars}`;
+}
+
+export function describeDuration(durationMs: number): string {
+  const seconds = Math.max(0, Math.round(durationMs / 1000));
+  if (durationMs < 9950) return `${(Math.max(0, durationMs) / 1000).toFixed(1)}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function describeCheck({ stage, command, outcome, duration_ms }: CheckRun): string {
+  return `${stage} \`${oneLine(command, 120)}\` ${outcome.replace('_', ' ')} (${describeDuration(duration_ms)})`;
+}
+
+/** What a person can do about a blocked task, as the words after `crewbus`. */
+export function decisionsFor(task: TaskState): string[] {
+  const { id } = task.definition;
+  const name = id.startsWith('-') ? `-- ${shellWord(id)}` : shellWord(id);
+  if (openContractRequest(task)) return [`approve ${name}`, `reject ${name} "WHY"`];
+  if (task.attempts.at(-1)?.setback?.cause === 'question') return [`answer ${name} "TEXT"`, `skip ${name}`];
+  return [`logs ${name}`, `retry ${name}`, `answer ${name} "ADVICE"`, `skip ${name}`];
+}
