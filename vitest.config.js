@@ -10,6 +10,7 @@ export default defineConfig({
   test: {
     include: ['{packages,services}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
     exclude: ['test/clis/**', '**/node_modules/**'],
+    globalSetup: 'test/support/test-tools.ts',
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 3,
