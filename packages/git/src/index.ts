@@ -1,7 +1,6 @@
 export { Checkout, type Layout, readState } from './checkout/checkout.ts';
 export type { Edit } from './checkout/edits.ts';
-export type { WorkFolder } from './checkout/work-folder.ts';
-export { removeAll } from './checkout/work-folder.ts';
+export { removeAll, type WorkFolder } from './checkout/work-folder.ts';
 export { GitError, ParcelError, RepositoryError } from './errors.ts';
 export { blameLine, blameThroughCopy, type FileLine, type LineOrigin } from './history/blame.ts';
 export { RestoredRepository } from './history/restored-repository.ts';

@@ -11,7 +11,8 @@ export const HAS_LFS = spawnSync('git', ['lfs', 'version']).status === 0;
 export const AT = '2026-01-02T03:04:05.678Z';
 
 export function scopeOf(scope: Partial<Scope> = {}): Scope {
-  return { files: null, shared: [], protected: [], contracts: [], new_contracts: [], ...scope };
+  const contracts = { contracts: [], new_contracts: [], accepted_contracts: [] };
+  return { files: null, within: null, shared: [], protected: [], ...contracts, ...scope };
 }
 
 export function shell(cwd: string, script: string, env: Record<string, string> = {}): string {

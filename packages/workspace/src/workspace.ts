@@ -2,7 +2,7 @@ import path from 'node:path';
 import { jobEnvironment, Secrets } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { Checkout, type FileContent, type Layout, PrivateRepository, type UserRepository } from '@crewbus/git';
-import type { CheckRun, Preparation, Program } from '@crewbus/protocol';
+import { type CheckRun, matcherOf, type Preparation, type Program } from '@crewbus/protocol';
 import { type Collected, type CollectRequest, collectChange } from './collect-change.ts';
 import { pathsWithMarkers } from './conflict-markers.ts';
 import { findCopiedFiles, textsOf } from './copied-files.ts';
@@ -79,6 +79,17 @@ export class Workspace {
       conflicts: [...new Set([...carried.conflicts, ...marked])].filter(isCarried),
       dropped: carried.dropped.filter(isCarried),
     };
+  }
+
+  /** The tracked, regular files that match. Hidden ones aren't in the worktree, so they never do. */
+  async filesMatching(globs: string[]): Promise<{ path: string; size: number }[]> {
+    const { layout, folder } = this.checkout;
+    if (!layout || globs.length === 0) return [];
+    const isWanted = matcherOf(globs);
+    return (await this.checkout.entriesOf(layout.tree)).flatMap((entry) => {
+      const stats = isWanted(entry.path) ? folder.stat(entry.path) : undefined;
+      return stats?.isFile() ? [{ path: entry.path, size: stats.size }] : [];
+    });
   }
 
   /** Setup starts from a clean checkout, so nothing that an earlier one installed survives it. */

@@ -24,7 +24,7 @@ async function runProgram(job: AgentJob): Promise<ProgramRun> {
   const { program } = job.agent;
   switch (program.kind) {
     case 'command':
-      return await runCommand(program.argv, job);
+      return await runCommand(program, job);
     case 'cli':
       return await runCli(program.cli, job);
     case 'acp':

@@ -1,18 +1,27 @@
-import { LIMITS, UNKNOWN_USAGE } from '@crewbus/protocol';
+import { LIMITS, type Program, UNKNOWN_USAGE } from '@crewbus/protocol';
 import { TextTail } from '../output/text-tail.ts';
 import { superviseProcess } from '../process/supervise-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { endOfProcess } from './end-of-process.ts';
 
+/** Linux's limit on one argument. */
+const ARGUMENT_BYTES = 128 * 1024 - 1;
+
 /** Runs any program as an agent. */
-export async function runCommand(argv: string[], job: AgentJob): Promise<ProgramRun> {
+export async function runCommand(
+  { argv, prompt_flag }: Extract<Program, { kind: 'command' }>,
+  job: AgentJob,
+): Promise<ProgramRun> {
   const run = { usage: { ...UNKNOWN_USAGE, model: job.agent.model ?? null }, conversation: null };
   if (job.conversation) return { ...run, end: { kind: 'not_resumable' } };
+  if (prompt_flag && Buffer.byteLength(job.prompt) > ARGUMENT_BYTES) {
+    const reason = `agent "${job.agent.name}" takes its prompt as an argument, which holds at most ${ARGUMENT_BYTES} bytes; lower its context_budget`;
+    return { ...run, end: { kind: 'failed', reason, text: '' } };
+  }
   const output = new TextTail(LIMITS.fileBytes);
   const end = await superviseProcess({
     ...job,
-    argv,
-    stdin: job.prompt,
+    ...(prompt_flag ? { argv: [...argv, prompt_flag, job.prompt.replaceAll('\0', '')] } : { argv, stdin: job.prompt }),
     onOutput(stream, text): void {
       job.transcript.write(stream, text);
       if (stream === 'stdout') output.push(text);

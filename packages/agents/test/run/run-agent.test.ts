@@ -69,3 +69,10 @@ test.each([
   const timeoutMs = end.kind === 'timed_out' ? 100 : 60_000;
   expect((await runProgram({ kind: 'acp', argv: ['sh', '-c', script] }, { timeoutMs })).end).toEqual(end);
 });
+
+test('a command with a prompt_flag gets the prompt as its last argument, within the limit on one', async () => {
+  const program = { kind: 'command' as const, argv: ['sh', '-c', 'echo "$0|$1|$(cat)"'], prompt_flag: '-p' };
+  expect((await runProgram(program, { prompt: '$(x) "y"' })).transcript).toBe('-p|$(x) "y"|\n');
+  const { end } = await runProgram(program, { prompt: '好'.repeat(50_000) });
+  expect(end).toMatchObject({ kind: 'failed', reason: expect.stringContaining('lower its context_budget') });
+});

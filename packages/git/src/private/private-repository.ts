@@ -135,6 +135,11 @@ export class PrivateRepository {
     return (await this.differences(from, to)).map((difference) => difference.path);
   }
 
+  /** The change as a unified diff. */
+  async patch(from: string, to: string): Promise<string> {
+    return (await this.git().run(['diff-tree', '-p', objectId(from), objectId(to), '--'])).stdout.toString();
+  }
+
   differences(from: string, to: string): Promise<Difference[]> {
     const question = [from, to].map((id) => this.commits.peek(id)?.tree ?? id).join(' ');
     return this.diffs.get(question, () => diffTrees(this.git(), from, to));

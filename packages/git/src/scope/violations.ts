@@ -1,6 +1,6 @@
 import { LIMITS, matcherOf, type Scope, type Setback } from '@crewbus/protocol';
 import type { Git } from '../git.ts';
-import { type Difference, MODES } from '../private/trees.ts';
+import { type Difference, listTree, MODES } from '../private/trees.ts';
 import { escapingLinks, isGitFolderName, type TreeChange } from './escaping-links.ts';
 
 export interface Violation {
@@ -11,32 +11,52 @@ export interface Violation {
 
 const PATHS_IN_REASON = 3;
 
-/** At most one for each changed path. A rename is a deletion and an addition, so both ends count. */
+/** At most one for each path. A rename is a deletion and an addition, so both ends count. */
 export async function findViolations(git: Git, change: TreeChange, scope: Scope): Promise<Violation[]> {
   const faultOf = rulesOf(scope);
   const escapes = await escapingLinks(git, change);
-  return change.differences.flatMap((difference) => {
+  const whyByPath = await alteredContracts(git, change.to, scope);
+  for (const difference of change.differences) {
     const why = faultOf(difference) ?? escapes.get(difference.path);
-    return why ? [{ path: difference.path, why }] : [];
-  });
+    if (why) whyByPath.set(difference.path, why);
+  }
+  return [...whyByPath].map(([path, why]) => ({ path, why }));
+}
+
+/** Judged on the tree, since a contract that was put back to its old text isn't in the diff. */
+async function alteredContracts(git: Git, tree: string, scope: Scope): Promise<Map<string, string>> {
+  const altered = new Map<string, string>();
+  const entries = scope.accepted_contracts.length > 0 ? await listTree(git, tree) : [];
+  // A later ruling on a path replaces an earlier one.
+  for (const [path, content] of new Map(scope.accepted_contracts.map(({ path, content }) => [path, content]))) {
+    const id = await git.line(['hash-object', '--stdin'], { input: content });
+    const isExact = entries.some((entry) => entry.path === path && entry.id === id && entry.mode !== MODES.link);
+    if (!isExact) altered.set(path, 'is a contract, and must have exactly its accepted text');
+  }
+  return altered;
 }
 
 function rulesOf(scope: Scope): (difference: Difference) => string | undefined {
   // On macOS, a path in another case is the same file.
   const isProtected = matcherOf(scope.protected, { ignoreCase: true });
   const isContract = matcherOf(scope.contracts, { ignoreCase: true });
-  const isAllowed = scope.files === null ? () => true : matcherOf([...scope.files, ...scope.shared]);
+  const isShared = matcherOf(scope.shared);
+  const isInFiles = scope.files === null ? () => true : matcherOf(scope.files);
+  const isWithinRole = scope.within === null ? () => true : matcherOf(scope.within);
 
   return ({ path, before, after }) => {
     if (path.split('/').some(isGitFolderName)) return 'is inside a .git folder';
     if (before.mode === MODES.gitlink || after.mode === MODES.gitlink) return 'is a submodule';
     if (isProtected(path)) return 'is protected';
+    if (scope.accepted_contracts.some((contract) => contract.path === path)) return undefined;
     if (scope.files?.length === 0) return 'is changed by a task that may change nothing';
     if (before.mode === MODES.absent && after.mode !== MODES.link && scope.new_contracts.includes(path)) {
       return undefined;
     }
     if (isContract(path) || scope.new_contracts.includes(path)) return 'is a contract';
-    return isAllowed(path) ? undefined : "is outside the task's files";
+    if (isShared(path)) return undefined;
+    if (!isInFiles(path)) return "is outside the task's files";
+    return isWithinRole(path) ? undefined : "is outside what the task's role may change";
   };
 }
 

@@ -5,6 +5,7 @@ import { ScratchRepository, scopeOf } from '../scratch-repository.ts';
 
 const OUTSIDE = "is outside the task's files";
 const ESCAPES = 'is a link that leads outside the repository';
+const ALTERED = 'is a contract, and must have exactly its accepted text';
 const SRC = { files: ['src/**'] };
 const GUARDS = { protected: ['pay/**'], contracts: ['api/**'] };
 
@@ -32,6 +33,26 @@ describe('violations (promise 3)', () => {
       'echo x > api/new; echo x > api/old; echo x > api/unasked; ln -s ../src/a api/link',
       { ...SRC, ...GUARDS, new_contracts: ['api/new', 'api/old', 'api/link'] },
       { 'api/old': 'is a contract', 'api/unasked': 'is a contract', 'api/link': 'is a contract' },
+    ],
+    [
+      'a role that narrows the files',
+      'echo x > src/a; echo x > src/a.test; echo x > b.test; echo x > other',
+      { ...SRC, within: ['**/*.test'], shared: ['other'] },
+      { 'src/a': "is outside what the task's role may change", 'b.test': OUTSIDE },
+    ],
+    [
+      'accepted contracts by their exact text, even for a task with no files',
+      'echo 好 > api/exact; echo "好 " > api/edited; ln -s old api/link',
+      {
+        ...GUARDS,
+        files: [],
+        accepted_contracts: [
+          { path: 'api/exact', content: 'superseded\n' },
+          ...['exact', 'edited', 'old', 'missing'].map((name) => ({ path: `api/${name}`, content: '好\n' })),
+          { path: 'api/link', content: 'old' },
+        ],
+      },
+      { 'api/edited': ALTERED, 'api/old': ALTERED, 'api/missing': ALTERED, 'api/link': ALTERED },
     ],
     [
       'shared files, for a task with no files',

@@ -1,0 +1,81 @@
+import { type BuiltInRole, oneLine, type WorkOrder } from '@crewbus/protocol';
+import architect from '../prompts/roles/architect.md';
+import implementer from '../prompts/roles/implementer.md';
+import investigator from '../prompts/roles/investigator.md';
+import reviewer from '../prompts/roles/reviewer.md';
+import test_writer from '../prompts/roles/test-writer.md';
+import verifier from '../prompts/roles/verifier.md';
+import { fenced, inline, type Values } from '../prompts/template.ts';
+import { constraintsToAccountFor } from '../work/hand-off.ts';
+import { fieldsFromDiff } from '../work/output-schema.ts';
+import type { BriefSetting } from './brief.ts';
+import { GOAL_LENGTH, type StartingPoint } from './materials.ts';
+
+const ROLES: Record<BuiltInRole, string> = { investigator, architect, implementer, test_writer, verifier, reviewer };
+const INSTRUCTIONS = new Map(Object.entries(ROLES));
+const NAMED_PATHS = 20;
+
+/** What the placeholders of brief.md and rework.md stand for. Of the agent's program, only its kind is used. */
+export function briefValues(order: WorkOrder, start: StartingPoint, folder: BriefSetting['folder']): Values {
+  const { task, agent, role, scope, goal } = order;
+  const mayEdit = scope.files?.length !== 0;
+  return {
+    task_id: task.id,
+    role_name: role.name.replaceAll('_', ' '),
+    role_instructions: (role.instructions || INSTRUCTIONS.get(role.name) || '').trim(),
+    agent_role: agent.role ?? '',
+    system_prompt: agent.system_prompt?.trim() ?? '',
+
+    title: task.title ?? (task.description ? '' : oneLine(goal, GOAL_LENGTH) || task.id),
+    description: task.description?.trim() ?? '',
+    type: task.type ?? '',
+    goal: goal === task.description ? '' : oneLine(goal, GOAL_LENGTH),
+    dependencies: few(order.dependencies.map((dependency) => dependency.task)),
+    ...historyValues(order, start),
+    reads: few([...agent.input_contracts, ...task.reads]),
+
+    may_edit: mayEdit,
+    files: inline(scope.files ?? []),
+    only_tests: mayEdit && scope.within !== null,
+    shared: mayEdit ? inline(scope.shared) : '',
+    new_contracts: inline(scope.new_contracts),
+    accepted_contracts: inline(scope.accepted_contracts.map(({ path }) => path)),
+    contracts: few(scope.contracts.filter((glob) => !scope.new_contracts.includes(glob))),
+    protected: few(scope.protected.filter((glob) => !agent.blocklist.includes(glob))),
+    hidden: few(agent.blocklist),
+
+    may_read: role.rights.read,
+    may_write: role.rights.write,
+    may_run: role.rights.run,
+    minutes: Math.max(1, Math.floor(order.timeout_seconds / 60)),
+    is_program: agent.program.kind === 'command',
+    scratch: folder.scratch,
+    brief_file: folder.briefFile,
+    result_file: folder.resultFile,
+
+    acceptance: task.acceptance,
+    checks: order.checks.map((check) => `\`${check}\` passes.`),
+    has_constraints: order.memory.some(({ kind }) => kind === 'constraint'),
+    constraint_ids: inline(constraintsToAccountFor(order)),
+    report_may_replace_change: order.report_may_replace_change,
+    outputs: inline(task.outputs),
+    output_schema: agent.output_schema ? fenced(JSON.stringify(agent.output_schema)) : '',
+    from_diff: inline(fieldsFromDiff(agent.output_schema)),
+  };
+}
+
+function historyValues({ setback, earlier, guidance }: WorkOrder, start: StartingPoint): Values {
+  return {
+    setback: setback?.reason ?? '',
+    has_earlier_work: earlier !== null,
+    has_guidance: guidance.length > 0,
+    conflicts: few(start.conflicts),
+    dropped: few(start.dropped),
+    setup_fault: start.setupFault?.reason ?? '',
+  };
+}
+
+function few(items: readonly string[]): string {
+  const rest = items.length - NAMED_PATHS;
+  return inline(items.slice(0, NAMED_PATHS)) + (rest > 0 ? ` and ${rest} more` : '');
+}

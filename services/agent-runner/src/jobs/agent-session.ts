@@ -1,0 +1,82 @@
+import { type AgentRun, jobEnvironment, runAgent, type Secrets, Transcript, withPort } from '@crewbus/agents';
+import { type Conversation, type Rights, UNKNOWN_USAGE, type Usage } from '@crewbus/protocol';
+import type { Job } from './job.ts';
+import { type Reply, readReply, statedCost } from './reply.ts';
+
+export interface SessionSetting {
+  readonly rights: Rights;
+  readonly secrets: Secrets;
+  /** Beyond those that every agent gets. */
+  readonly variables: Record<string, string>;
+  readonly conversation: Conversation | null;
+}
+
+/** An agent's part in one job: one or more prompts, with one transcript and one total of usage. */
+export class AgentSession {
+  usage: Usage | null = null;
+  conversation: Conversation | null;
+  private readonly transcript: Transcript;
+
+  constructor(
+    private readonly job: Job,
+    private readonly setting: SessionSetting,
+  ) {
+    this.conversation = setting.conversation;
+    this.transcript = new Transcript(job.folder.transcriptFile, setting.secrets);
+  }
+
+  /** `followUp` is for an agent that remembers its conversation, and `whole` for any other. */
+  async ask(prompts: { whole: string; followUp?: string }): Promise<Reply> {
+    const { conversation } = this;
+    this.job.folder.noteUsage(this.usage ?? UNKNOWN_USAGE);
+    const resumed = conversation && prompts.followUp ? await this.run(prompts.followUp, conversation) : null;
+    const run = resumed && resumed.end.kind !== 'not_resumable' ? resumed : await this.run(prompts.whole);
+    const usage = { ...run.usage, cost_usd: run.usage.cost_usd ?? this.costStatedIn(run) };
+    this.usage = this.usage ? sumOf(this.usage, usage) : usage;
+    this.conversation = run.conversation;
+    this.job.folder.noteUsage(this.usage);
+    return readReply(run.end, this.job.order.payload, this.transcript.tail());
+  }
+
+  close(): void {
+    this.transcript.close();
+  }
+
+  private run(prompt: string, conversation?: Conversation): Promise<AgentRun> {
+    const { order, folder, workspace, signal } = this.job;
+    const { agent, preparation, timeout_seconds } = order.payload;
+    const { rights, secrets, variables } = this.setting;
+    const env = {
+      ...jobEnvironment({ names: preparation.env, program: agent.program }).env,
+      ...variables,
+      CREWBUS_RUN: order.context.run_id,
+      CREWBUS_BRIEF: folder.briefFile,
+      CREWBUS_RESULT: folder.resultFile,
+    };
+    const places = { cwd: workspace.path, scratchDir: folder.scratch, resultFile: folder.resultFile };
+    const limits = { rights, timeoutMs: timeout_seconds * 1000, signal };
+    const talk = { agent, prompt, conversation, secrets, transcript: this.transcript };
+    return withPort((port) => runAgent({ ...talk, ...places, ...limits, env: { ...env, PORT: String(port) } }));
+  }
+
+  /** A model would only be guessing, and its guess would displace the price of its tokens. */
+  private costStatedIn({ end }: AgentRun): number | null {
+    return this.job.order.payload.agent.program.kind === 'command' ? statedCost(end) : null;
+  }
+}
+
+function sumOf(one: Usage, other: Usage): Usage {
+  const add = (a: number | null, b: number | null): number | null => (a === null ? b : a + (b ?? 0));
+  const tokens = one.tokens &&
+    other.tokens && {
+      input: one.tokens.input + other.tokens.input,
+      cached_input: one.tokens.cached_input + other.tokens.cached_input,
+      output: one.tokens.output + other.tokens.output,
+    };
+  return {
+    model: other.model ?? one.model,
+    cost_usd: add(one.cost_usd, other.cost_usd),
+    tokens: tokens ?? one.tokens ?? other.tokens,
+    tool_calls: add(one.tool_calls, other.tool_calls),
+  };
+}

@@ -1,0 +1,16 @@
+import { isDiskFull } from '@crewbus/artifacts';
+import { excerpt, type Hindrance, messageOf, oneLine, type SetbackCause } from '@crewbus/protocol';
+
+export function setback(cause: SetbackCause, reason: string, detail = ''): Hindrance {
+  return { kind: 'setback', setback: { cause, reason: oneLine(reason, 1000), detail: excerpt(detail) } };
+}
+
+export const INTERRUPTED = setback('interrupted', 'the job was stopped');
+
+/** A fault of the host or of Crewbus, which is never held against the agent. */
+export function hindranceOfError(error: unknown): Hindrance {
+  const cause = oneLine(messageOf(error), 600);
+  return isDiskFull(error)
+    ? { kind: 'halted', reason: `the runner's disk is full (${cause}); free some space, then run "crewbus resume"` }
+    : setback('crash', `the runner failed: ${cause}`);
+}

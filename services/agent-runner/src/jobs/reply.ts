@@ -1,0 +1,52 @@
+import type { AgentEnd } from '@crewbus/agents';
+import type { Hindrance, RunnerOrder } from '@crewbus/protocol';
+import { INTERRUPTED, setback } from './hindrances.ts';
+import { amountOf, fieldsOf, keywordOf, textOf } from './result-fields.ts';
+
+/** How an agent answered a prompt, whatever its role. `result` is undefined if it gave none. */
+export type Reply = { kind: 'replied'; result: unknown; text: string } | Hindrance;
+
+type Terms = Pick<RunnerOrder['payload'], 'agent' | 'timeout_seconds'>;
+
+/** Statuses that account for an exit code other than 0. */
+const EXPLANATIONS = ['blocked', 'interface_change', 'failed'];
+
+export function readReply(end: AgentEnd, { agent, timeout_seconds }: Terms, lastOutput: string): Reply {
+  switch (end.kind) {
+    case 'finished':
+    case 'failed':
+      return readEnding(end, agent.name, lastOutput);
+    case 'timed_out': {
+      const reason = `agent "${agent.name}" timed out after ${timeout_seconds} s (task_timeout_seconds)`;
+      return setback('timeout', reason, lastOutput);
+    }
+    case 'aborted':
+      return INTERRUPTED;
+    case 'rate_limited':
+      return { kind: 'rate_limited', retry_after_seconds: end.retryAfterSeconds };
+    case 'auth_failed':
+      return setback('login', end.reason);
+    case 'missing':
+      return setback('missing_program', end.reason);
+    case 'not_resumable':
+      throw new Error(`agent "${agent.name}" failed to resume a conversation that it wasn't given`);
+  }
+}
+
+export function statedCost(end: AgentEnd): number | null {
+  return 'result' in end ? amountOf(fieldsOf(end.result).cost_usd) : null;
+}
+
+function readEnding(end: Extract<AgentEnd, { result: unknown }>, name: string, lastOutput: string): Reply {
+  const fields = fieldsOf(end.result);
+  const status = keywordOf(fields.status);
+  if (status === 'rate_limited') {
+    return { kind: 'rate_limited', retry_after_seconds: amountOf(fields.retry_after_seconds) };
+  }
+  if (status === 'auth_failed') {
+    const said = textOf(fields.summary);
+    return setback('login', `agent "${name}" is not logged in${said ? `: ${said}` : ''}`);
+  }
+  if (end.kind === 'failed' && !EXPLANATIONS.includes(status)) return setback('agent', end.reason, lastOutput);
+  return { kind: 'replied', result: end.result, text: end.kind === 'finished' ? end.text : '' };
+}

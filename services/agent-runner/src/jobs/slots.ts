@@ -1,0 +1,70 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import path from 'node:path';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import type { UserRepository } from '@crewbus/git';
+import { Workspace } from '@crewbus/workspace';
+
+/** A place for one job at a time, whose workspace is made on first use and then reused. */
+export class Slot {
+  isTaken = false;
+  /** What it last worked on. */
+  subject: string | null = null;
+  private readonly folder: string;
+  private opened: Workspace | null = null;
+
+  constructor(
+    readonly number: number,
+    private readonly home: string,
+    private readonly source: UserRepository,
+    private readonly artifacts: ArtifactStore,
+  ) {
+    this.folder = path.join(home, 'slots', String(number));
+  }
+
+  async workspace(): Promise<Workspace> {
+    this.opened ??= await Workspace.open({ folder: this.folder, source: this.source, artifacts: this.artifacts });
+    return this.opened;
+  }
+
+  async release(): Promise<void> {
+    await this.opened?.release();
+    this.isTaken = false;
+  }
+
+  /** Moves a worktree whose work couldn't be collected out of the way of the next job. Returns where it is now. */
+  async setAside(lease: string): Promise<string> {
+    const kept = path.join(this.home, 'uncollected', lease);
+    await this.opened?.release();
+    mkdirSync(path.dirname(kept), { recursive: true });
+    renameSync(this.folder, kept);
+    this.opened = null;
+    return kept;
+  }
+}
+
+export class Slots {
+  private readonly slots = new Map<number, Slot>();
+
+  constructor(
+    private readonly home: string,
+    private readonly source: UserRepository,
+    private readonly artifacts: ArtifactStore,
+  ) {}
+
+  /** A task gets its earlier slot if that is free, since CLIs file their conversations by working folder. */
+  take(subject: string): Slot {
+    const earlier = [...this.slots.values()].find((slot) => !slot.isTaken && slot.subject === subject);
+    let number = earlier?.number ?? 1;
+    while (this.slots.get(number)?.isTaken) number += 1;
+    const slot = this.takeNumber(number);
+    slot.subject = subject;
+    return slot;
+  }
+
+  takeNumber(number: number): Slot {
+    const slot = this.slots.get(number) ?? new Slot(number, this.home, this.source, this.artifacts);
+    this.slots.set(number, slot);
+    slot.isTaken = true;
+    return slot;
+  }
+}

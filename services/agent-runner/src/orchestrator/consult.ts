@@ -1,0 +1,41 @@
+import { writeFileWhole } from '@crewbus/artifacts';
+import type { MessageOf, OrchestratorReport } from '@crewbus/protocol';
+import { AgentSession } from '../jobs/agent-session.ts';
+import { setback } from '../jobs/hindrances.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Reply } from '../jobs/reply.ts';
+import { isMapping } from '../jobs/result-fields.ts';
+import { orchestratorPrompt } from './orchestrator-prompt.ts';
+
+/** Asks the orchestrator for a plan or a ruling. Its worktree is never collected, so nothing that it writes counts. */
+export async function consult(job: Job<MessageOf<'orchestrator_assigned'>>): Promise<OrchestratorReport> {
+  const { workspace, folder, artifacts } = job;
+  const order = job.order.payload;
+  const { agent, base, preparation, question, goal, roster, rules, rejected } = order;
+  await workspace.checkOut({ commit: base, preparation: { ...preparation, copy: [] }, hidden: agent.blocklist });
+  folder.begin(job);
+
+  const secrets = await workspace.secrets(preparation, agent.program);
+  const contract =
+    question.kind === 'ruling' ? await workspace.repository.readFile(base, question.contract.path) : null;
+  const whole = secrets.mask(orchestratorPrompt(order, contract));
+  writeFileWhole(folder.briefFile, secrets.mask(JSON.stringify({ goal, question, roster, rules, rejected }, null, 2)));
+  const prompt = await artifacts.putText(whole);
+
+  const rights = { ...agent.rights, write: false };
+  const session = new AgentSession(job, { rights, secrets, variables: {}, conversation: null });
+  const reply = await session.ask({ whole }).finally(() => session.close());
+  return {
+    outcome: answerOf(reply),
+    prompt,
+    transcript: await folder.storeTranscript(artifacts),
+    usage: session.usage,
+  };
+}
+
+function answerOf(reply: Reply): OrchestratorReport['outcome'] {
+  if (reply.kind !== 'replied') return reply;
+  const { result, text } = reply;
+  if (result === undefined) return setback('result', 'the answer does not end with a valid JSON object', text);
+  return { kind: 'answered', answer: JSON.stringify(isMapping(result) ? { ...result, cost_usd: undefined } : result) };
+}

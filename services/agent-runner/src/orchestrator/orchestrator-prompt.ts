@@ -1,0 +1,69 @@
+import { type OrchestratorOrder, oneLine } from '@crewbus/protocol';
+import ORCHESTRATOR from '../prompts/orchestrator.md';
+import PLAN from '../prompts/plan.md';
+import PLAN_FORMAT from '../prompts/plan-format.md';
+import REPLAN from '../prompts/replan.md';
+import RULING from '../prompts/ruling.md';
+import { fenced, fill, inline } from '../prompts/template.ts';
+
+/** `presentContract` is the text that a ruling would replace. */
+export function orchestratorPrompt(order: OrchestratorOrder, presentContract: string | null): string {
+  const { agent, goal, rules, rejected } = order;
+  const values = {
+    system_prompt: agent.system_prompt?.trim() ?? '',
+    goal: goal.trim(),
+    constraints: rules.constraints,
+    question: questionOf(order, presentContract),
+    faults: rejected?.faults ?? [],
+    last_answer: rejected?.answer ? fenced(rejected.answer) : '',
+  };
+  return `${fill(ORCHESTRATOR, values)}\n`;
+}
+
+function questionOf(order: OrchestratorOrder, presentContract: string | null): string {
+  const { question, rules } = order;
+  switch (question.kind) {
+    case 'plan':
+      return fill(PLAN, {
+        format: planFormat(order),
+        contracts: inline(rules.contracts),
+        max_concurrency: rules.max_concurrency,
+        failing_base: question.failing_base?.reason ?? '',
+        failing_output: question.failing_base?.detail ? fenced(question.failing_base.detail) : '',
+      });
+    case 'replan':
+      return fill(REPLAN, {
+        format: planFormat(order),
+        task: question.task,
+        reason: question.setback.reason,
+        detail: question.setback.detail && fenced(question.setback.detail),
+        open: question.tasks.filter(({ may_change }) => may_change).map(({ task }) => JSON.stringify(task)),
+        fixed: question.tasks
+          .filter(({ may_change }) => !may_change)
+          .map(({ task, state }) => `${task.id} (${state}): ${oneLine(task.title ?? task.description ?? '', 150)}`),
+      });
+    case 'ruling':
+      return fill(RULING, {
+        task: fenced(JSON.stringify(question.task, null, 2)),
+        path: question.contract.path,
+        reason: fenced(question.reason),
+        present: presentContract === null ? '' : fenced(presentContract),
+        proposed: fenced(question.contract.content),
+        readers: question.readers,
+      });
+  }
+}
+
+function planFormat({ roster, rules, timeout_seconds }: OrchestratorOrder): string {
+  const agents = roster.map(({ name, role, rights }) => {
+    const granted = Object.entries(rights).flatMap(([right, isGranted]) => (isGranted ? [right] : []));
+    return `\`${name}\` (may ${granted.join(', ') || 'use no tools'})${role ? `: ${oneLine(role)}` : ''}`;
+  });
+  return fill(PLAN_FORMAT, {
+    agents,
+    checks: inline(rules.checks),
+    protected: inline(rules.protected),
+    shared: inline(rules.shared_files),
+    minutes: Math.max(1, Math.floor(timeout_seconds / 60)),
+  });
+}

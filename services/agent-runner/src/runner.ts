@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { installedClis } from '@crewbus/agents';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import { type Bus, JobHolder, type Logger, QUEUES } from '@crewbus/bus';
+import {
+  type FinalReport,
+  type Hindrance,
+  LIMITS,
+  type MessageOf,
+  messageOf,
+  RUNNER_ORDERS,
+  type RunnerOrder,
+  SUBJECTS,
+} from '@crewbus/protocol';
+import { hindranceOfError, setback } from './jobs/hindrances.ts';
+import type { Job } from './jobs/job.ts';
+import { JobFolder } from './jobs/job-folder.ts';
+import { attemptMessage, orchestratorMessage, RUNNER_NAME, sendSurely } from './jobs/report-messages.ts';
+import { salvage } from './jobs/salvage.ts';
+import type { Slot, Slots } from './jobs/slots.ts';
+import { consult } from './orchestrator/consult.ts';
+import { attempt } from './work/attempt.ts';
+
+export interface RunnerParts {
+  readonly jobsFolder: string;
+  readonly slots: Slots;
+  readonly artifacts: ArtifactStore;
+  readonly bus: Bus;
+  readonly logger: Logger;
+}
+
+/** Takes orders from the planner, carries each out in a slot, and sees that every one of them ends in a report. */
+export class Runner {
+  private readonly holder: JobHolder;
+
+  constructor(private readonly parts: RunnerParts) {
+    const self = { service: 'runner', name: RUNNER_NAME, slots: LIMITS.concurrency, clis: installedClis() } as const;
+    this.holder = new JobHolder(parts.bus, self, parts.logger, (lease) => this.folderOf(lease).remove());
+  }
+
+  async start(): Promise<void> {
+    const { bus, jobsFolder } = this.parts;
+    // Before the first heartbeat: the planner gives up on any lease that it doesn't list.
+    for (const folder of JobFolder.allIn(jobsFolder)) await this.recover(folder);
+    bus.serve(SUBJECTS.outputRequests, ['output_request'], (request) => this.outputFor(request));
+    void bus.consume(QUEUES.runner(RUNNER_NAME), RUNNER_ORDERS, (order) => {
+      if (order.payload.instance !== this.holder.instance) return;
+      this.holder.take(order, (signal) => this.perform(order, signal));
+    });
+    this.holder.start();
+  }
+
+  stop(): Promise<void> {
+    return this.holder.drain();
+  }
+
+  private async perform(order: RunnerOrder, signal: AbortSignal): Promise<FinalReport> {
+    const { slots, artifacts, bus, logger } = this.parts;
+    const folder = this.folderOf(order.context.lease);
+    const slot = slots.take(`${order.context.run_id} ${order.context.task}`);
+    try {
+      await bus.artifacts.download(order.payload);
+      const send: Job['send'] = (message) => sendSurely(bus, message, signal);
+      const job = { order, folder, slot: slot.number, workspace: await slot.workspace(), artifacts, signal, send };
+      return await this.conclude(folder, slot, await carryOut(job));
+    } catch (error) {
+      logger.error({ ...order.context, err: error }, 'a job failed');
+      return this.concludeCutShort(order, folder, slot, hindranceOfError(error));
+    }
+  }
+
+  private async recover(folder: JobFolder): Promise<void> {
+    const report = folder.report();
+    if (report) return this.holder.adopt(report);
+    const record = folder.record();
+    if (!record) return folder.remove();
+    this.parts.logger.info(record.order.context, 'salvaging a job');
+    const slot = this.parts.slots.takeNumber(record.slot);
+    this.holder.adopt(
+      await this.concludeCutShort(record.order, folder, slot, setback('crash', 'its runner went down')),
+    );
+  }
+
+  private async concludeCutShort(
+    order: RunnerOrder,
+    folder: JobFolder,
+    slot: Slot,
+    why: Hindrance,
+  ): Promise<FinalReport> {
+    return this.conclude(folder, slot, await salvage({ order, folder, slot, artifacts: this.parts.artifacts }, why));
+  }
+
+  /** The report is on disk before the slot is free, so no salvage takes another job's work for this one's. */
+  private async conclude(folder: JobFolder, slot: Slot, report: FinalReport): Promise<FinalReport> {
+    try {
+      folder.finish(report);
+      await slot.release();
+    } catch (error) {
+      this.parts.logger.error(report.context, `slot ${slot.number} is out of use until a restart: ${messageOf(error)}`);
+    }
+    return report;
+  }
+
+  private async outputFor({ context, payload }: MessageOf<'output_request'>): Promise<MessageOf<'output'> | undefined> {
+    const bytes = await this.folderOf(context.lease).transcriptFrom(payload.offset);
+    if (!bytes) return undefined;
+    const answer = { context: { ...context, sender: RUNNER_NAME }, payload: { base64: bytes.toString('base64') } };
+    return { v: 1, id: randomUUID(), type: 'output', ...answer };
+  }
+
+  private folderOf(lease: string): JobFolder {
+    return new JobFolder(this.parts.jobsFolder, lease);
+  }
+}
+
+async function carryOut(job: Job): Promise<FinalReport> {
+  const { order } = job;
+  switch (order.type) {
+    case 'task_assigned':
+      return attemptMessage(order, await attempt({ ...job, order }));
+    case 'orchestrator_assigned':
+      return orchestratorMessage(order, await consult({ ...job, order }));
+  }
+}

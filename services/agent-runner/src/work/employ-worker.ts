@@ -1,0 +1,91 @@
+import { writeFileWhole } from '@crewbus/artifacts';
+import type { AttemptOutcome, AttemptReport, Hindrance, WorkOrder } from '@crewbus/protocol';
+import type { Collected, Workspace } from '@crewbus/workspace';
+import { type Briefing, repairPrompts, writeBrief } from '../brief/brief.ts';
+import { gatherMaterials, type StartingPoint } from '../brief/materials.ts';
+import { AgentSession } from '../jobs/agent-session.ts';
+import { setback } from '../jobs/hindrances.ts';
+import type { Job } from '../jobs/job.ts';
+import { startedMessage } from '../jobs/report-messages.ts';
+import { type Fields, fieldsOf } from '../jobs/result-fields.ts';
+import { collectWork } from './collect-work.ts';
+import { storeHandOff } from './hand-off.ts';
+import { readNamedArtifacts } from './named-artifacts.ts';
+import { declaredFields, schemaFaults, withDiff } from './output-schema.ts';
+import { shortfallOf } from './shortfall.ts';
+import { claimOf } from './worker-result.ts';
+
+export interface Employment extends Pick<AttemptReport, 'transcript' | 'usage' | 'conversation' | 'hand_off'> {
+  readonly claim: AttemptOutcome;
+  readonly collected: Collected;
+  /** What it still owes, if it claims to be done. */
+  readonly shortfall: Hindrance | null;
+}
+
+interface Turn {
+  readonly claim: AttemptOutcome;
+  readonly fields: Fields;
+  readonly collected: Collected;
+  /** Against the agent's `output_schema`. */
+  readonly faults: string[];
+}
+
+/** Briefs the agent, runs it, and takes in its work and its result. */
+export async function employWorker(job: Job, order: WorkOrder, start: StartingPoint): Promise<Employment> {
+  const { workspace, folder, artifacts } = job;
+  const { agent, task, role, conversation } = order;
+  const secrets = await workspace.secrets(order.preparation, agent.program);
+  const materials = await gatherMaterials(job, order, start);
+  const briefing = writeBrief(order, { folder, start, materials, secrets });
+  writeFileWhole(folder.briefFile, briefing.json);
+  const [brief, prompt] = await Promise.all([artifacts.putText(briefing.json), artifacts.putText(briefing.whole)]);
+  await job.send(startedMessage(job.order, { brief, prompt }));
+
+  const variables = { CREWBUS_TASK: task.id, CREWBUS_ATTEMPT: String(order.attempt) };
+  const session = new AgentSession(job, { rights: role.rights, secrets, variables, conversation });
+  const { claim, fields, collected, faults } = await work(job, order, session, briefing).finally(() => session.close());
+
+  const ownsOutputs = declaredFields(agent.output_schema).includes('outputs');
+  const listed = fields.artifacts ?? (ownsOutputs ? null : fields.outputs);
+  const named = await readNamedArtifacts(listed, [workspace.path, folder.scratch]);
+  if (agent.output_schema && claim.kind === 'passed') {
+    named.push({ name: 'result.json', bytes: Buffer.from(JSON.stringify(fields, null, 2)) });
+  }
+  const { change, fault } = collected;
+  const unwritten = await absentFrom(change?.commit ?? order.base, order.scope.new_contracts, workspace);
+  // The secret is masked by now, so a later attempt wouldn't be told of it.
+  const isOutranked = fault?.cause === 'secret' && ['question', 'interface_change', 'fault_found'].includes(claim.kind);
+  return {
+    claim: isOutranked ? { kind: 'setback', setback: fault } : claim,
+    collected,
+    shortfall:
+      faults.length > 0
+        ? setback('result', `the result doesn't meet the output_schema: ${faults[0]}`, faults.join('\n'))
+        : shortfallOf(order, { fields, named, change, unwritten }),
+    hand_off: await storeHandOff(fields, named, { artifacts, secrets }),
+    transcript: await folder.storeTranscript(artifacts),
+    usage: session.usage,
+    conversation: session.conversation,
+  };
+}
+
+export async function absentFrom(commit: string, paths: string[], { repository }: Workspace): Promise<string[]> {
+  const texts = await Promise.all(paths.map((path) => repository.readFile(commit, path)));
+  return paths.filter((_, at) => texts[at] === null);
+}
+
+/** A result that misses its schema gets one chance of repair. */
+async function work(job: Job, order: WorkOrder, session: AgentSession, briefing: Briefing): Promise<Turn> {
+  const schema = order.agent.output_schema;
+  const turn = async (prompts: Parameters<AgentSession['ask']>[0]): Promise<Turn> => {
+    const reply = await session.ask(prompts);
+    const collected = await collectWork(order, job.workspace);
+    if (reply.kind !== 'replied') return { claim: reply, fields: {}, collected, faults: [] };
+    const claim = claimOf(reply.result, order);
+    const fields = await withDiff(fieldsOf(reply.result), schema, collected.change, job.workspace);
+    return { claim, fields, collected, faults: claim.kind === 'passed' ? schemaFaults(fields, schema) : [] };
+  };
+  const first = await turn(briefing);
+  if (first.faults.length === 0 || first.collected.fault) return first;
+  return turn(repairPrompts(briefing, first.faults));
+}
