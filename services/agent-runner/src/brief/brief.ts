@@ -35,7 +35,9 @@ const FIELDS = BRIEF.split(/^## /m)
 
 export function writeBrief(order: WorkOrder, { folder, start, materials, secrets }: BriefSetting): Briefing {
   const values = briefValues(order, start, folder);
-  const fields = Object.fromEntries(FIELDS.map(({ name, template }) => [name, fill(template, values)]));
+  const fields = Object.fromEntries(
+    FIELDS.map(({ name, template }) => [name, fill(template, { ...values, materials: '' })]),
+  );
 
   /** The frame is never cut, so the materials get what it leaves of the budget. */
   const withinBudget = (frame: string, parts: Record<string, string>, offered: readonly Material[]): string => {
