@@ -1,0 +1,3 @@
+export * from './events.ts';
+export * from './run.ts';
+export * from './samples.ts';

@@ -1,0 +1,179 @@
+import { describe, expect, test } from 'vitest';
+import {
+  agent,
+  asked,
+  asks,
+  assigned,
+  blocked,
+  CONTINUED,
+  CONTRACT,
+  definition,
+  done,
+  ended,
+  FILE,
+  finished,
+  handOff,
+  moved,
+  orchestratorFinished,
+  revoked,
+  sentBack,
+  setback,
+  started,
+  waiting,
+  wants,
+} from '../kit/index.ts';
+
+const REQUEST = setback('contract', `asks to change ${CONTRACT}: needs a field`, 'needs a field');
+const NEWS = `task "a" changed the contract ${CONTRACT}`;
+const REBRIEF = setback('interrupted', NEWS, 'Read its new text, and make your work fit it.');
+const LEAD = { orchestrator: agent('lead') };
+const READER = { reads: [CONTRACT] };
+const ruled = (by, accept, reason = '', { task = 'a', content = 'v2' } = {}) => ({
+  type: 'contract_ruled',
+  task,
+  by,
+  contract: { path: CONTRACT, content },
+  accept,
+  reason,
+});
+
+/** Task a's change has been accepted, and its second attempt is under way. */
+function accepted(tasks, team = {}) {
+  const run = started({ a: {}, ...tasks }, team);
+  run.attempt('a-1', wants('v2'));
+  run.person('approve', { task: 'a' });
+  return run;
+}
+
+describe('a request', () => {
+  test('waits for a person when there is no orchestrator, and the accepted text goes with the task', () => {
+    const run = started({ a: {} }, { max_retry_steps: 1 });
+    expect(run.attempt('a-1', wants('v2', `./${CONTRACT}`))).toEqual([
+      finished('a-1'),
+      blocked('a', REQUEST, false),
+      waiting(),
+    ]);
+    expect(run.person('approve', { task: 'a' })).toEqual([ruled('ann', true), CONTINUED, assigned('a-2')]);
+    run.attempt('a-2');
+    expect(run.order('merge').entries[0].scope.accepted_contracts).toEqual([{ path: CONTRACT, content: 'v2' }]);
+  });
+
+  test('that is refused sends the task on with the reason, and without the text', () => {
+    const run = started({ a: {} });
+    run.attempt('a-1', wants('v2'));
+    expect(run.person('reject', { task: 'a', reason: 'Too wide' })[0]).toEqual(ruled('ann', false, 'Too wide'));
+    expect(run.order('a-2')).toMatchObject({
+      scope: { accepted_contracts: [] },
+      guidance: [expect.stringMatching(/was refused.*Too wide/)],
+    });
+  });
+
+  test('goes to the orchestrator, which sees who reads the contract', () => {
+    const run = started({ a: {}, b: READER, c: {} }, LEAD);
+    const inquiry = { kind: 'ruling', task: 'a' };
+    expect(run.attempt('a-1', wants('v2'))).toEqual([
+      finished('a-1'),
+      blocked('a', REQUEST, false, { waits_for: 'orchestrator' }),
+      asked(inquiry),
+    ]);
+    expect(run.order('ask').question).toMatchObject({ contract: { content: 'v2' }, readers: ['b (ASSIGNED)'] });
+    expect(run.answer({ accept: 'yes' })[1].faults).toEqual(['the answer needs "accept": true or false']);
+    expect(run.answer({ accept: true, reason: 'Fine' })).toEqual([
+      orchestratorFinished,
+      ruled('orchestrator', true, 'Fine'),
+      assigned('a-2'),
+    ]);
+  });
+
+  test('is for a person after three rulings', () => {
+    const run = started({ a: {} }, LEAD);
+    for (const lease of ['a-1', 'a-2', 'a-3']) {
+      run.attempt(lease, wants('v2'));
+      run.answer({ accept: false });
+    }
+    expect(run.attempt('a-4', wants('v2'))).toEqual([finished('a-4'), blocked('a', REQUEST, false), waiting()]);
+  });
+
+  test.each([
+    ['src/app.ts', 'is not a contract'],
+    ['.agent/contracts/pay/core', 'is protected'],
+    ['.agent/contracts/hidden', 'is protected'],
+    ['.agent/contracts/../../src/app.ts', 'is outside the repository'],
+    ['.agent/contracts/*', 'is a pattern'],
+  ])('for %s fails the attempt', (path, cause) => {
+    const agents = [agent('worker', { blocklist: ['**/hidden'] })];
+    const run = started({ a: {} }, { agents, merge_rules: { protected: ['**/pay/**'] } });
+    expect(run.attempt('a-1', wants('v2', path))).toEqual([
+      finished('a-1'),
+      sentBack('a', setback('result', expect.stringContaining(`${path}, which ${cause}`)), true),
+      assigned('a-2'),
+    ]);
+  });
+});
+
+describe('when a changed contract lands', () => {
+  const LANDED = [moved('base', 'a'), done('a')];
+
+  test('a reader at work is briefed again at no cost, and other tasks are left alone', () => {
+    expect(accepted({ b: READER, c: {} }).lands('a-2')).toEqual([
+      ...LANDED,
+      revoked('b', 'b-1', NEWS),
+      sentBack('b', REBRIEF, false),
+      assigned('b-2', { base: 'a' }),
+    ]);
+  });
+
+  test('a reader that waits to be merged is briefed again', () => {
+    const run = accepted({ b: READER });
+    run.attempt('a-2');
+    run.attempt('b-1');
+    run.verified();
+    expect(run.moved()).toEqual([...LANDED, sentBack('b', REBRIEF, false), assigned('b-2', { base: 'a' })]);
+  });
+
+  test('a blocked reader is told when it goes on', () => {
+    const run = accepted({ b: READER });
+    run.attempt('b-1', asks());
+    expect(run.lands('a-2')).toEqual([...LANDED, waiting()]);
+    run.person('retry', { task: 'b' });
+    expect(run.order('b-2').guidance).toEqual([expect.stringContaining(`${CONTRACT} has changed`)]);
+  });
+
+  test('a finished reader gets a follow-up, which may end with a report', () => {
+    const run = accepted({ b: READER });
+    run.lands('b-1');
+    const followUp = definition('b-follow-up-1', {
+      title: 'Follow the changed contract: b',
+      description: expect.stringContaining(NEWS),
+      agent: 'worker',
+      depends_on: ['b'],
+      files: ['b'],
+      ...READER,
+    });
+    expect(run.lands('a-2').slice(2)).toEqual([
+      { type: 'task_added', definition: followUp, origin: 'follow_up', after: 'b', needed_by: null },
+      assigned('b-follow-up-1-1', { base: 'a' }),
+    ]);
+    const report = { change: null, hand_off: handOff({ report: FILE }) };
+    expect(run.attempt('b-follow-up-1-1', undefined, report).slice(2)).toEqual([done('b-follow-up-1', null), ended()]);
+  });
+
+  test("another task's accepted text is void, since it would undo the change", () => {
+    const run = accepted({ b: {} });
+    run.attempt('b-1', wants('v3'));
+    run.person('approve', { task: 'b' });
+    expect(run.lands('a-2').at(-1)).toEqual(assigned('b-3', { base: 'a' }));
+    expect(run.order('b-3').scope.accepted_contracts).toEqual([]);
+  });
+
+  test("another task's open request is refused, for the same reason", () => {
+    const run = accepted({ b: {} }, LEAD);
+    run.attempt('b-1', wants('v3'));
+    expect(run.lands('a-2')).toEqual([
+      ...LANDED,
+      revoked(null, 'ask', NEWS),
+      ruled('planner', false, expect.stringContaining(NEWS), { task: 'b', content: 'v3' }),
+      assigned('b-2', { base: 'a' }),
+    ]);
+  });
+});
