@@ -1,5 +1,5 @@
 import { promiseChecks } from '@crewbus/audit';
-import { evolve } from '@crewbus/run-state';
+import { evolve, type RunState } from '@crewbus/run-state';
 import { expect, test } from 'vitest';
 import { simulate } from '../simulation/simulation.ts';
 
@@ -7,7 +7,7 @@ test('the promise checks find no fault in what the planner logs under simulated 
   const met = new Set();
   for (let seed = 1; seed <= 100; seed += 1) {
     const faultOf = promiseChecks();
-    let state;
+    let state: RunState | undefined;
     for (const event of simulate(seed).log) {
       expect(state && faultOf(event, state), `seed ${seed}, event ${event.seq}`).toBeUndefined();
       state = evolve(state, event);

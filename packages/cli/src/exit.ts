@@ -1,3 +1,4 @@
+import { AuditInputError } from '@crewbus/audit';
 import { ConfigError } from '@crewbus/config';
 import { RepositoryError } from '@crewbus/git';
 import type { RunState } from '@crewbus/run-state';
@@ -17,7 +18,9 @@ export class Interrupted extends Error {
 export function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   if (error instanceof Interrupted) return EXIT.interrupted;
-  return [UsageError, ConfigError, RepositoryError].some((kind) => error instanceof kind) ? EXIT.usage : EXIT.failed;
+  return [UsageError, ConfigError, RepositoryError, AuditInputError].some((kind) => error instanceof kind)
+    ? EXIT.usage
+    : EXIT.failed;
 }
 
 export function exitCodeOfRun({ status, paused, landing, team }: RunState): number {

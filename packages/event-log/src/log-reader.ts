@@ -32,26 +32,25 @@ export class LogReader {
 
   /** Oldest first. */
   runIds(): string[] {
-    return this.sql("SELECT run_id FROM events WHERE type = 'run_requested' ORDER BY seq").pluck().all() as string[];
+    return this.column("SELECT run_id FROM events WHERE type = 'run_requested' ORDER BY seq") as string[];
   }
 
   latestRunId(mode?: string): string | undefined {
-    const query = this.sql(
-      "SELECT run_id FROM events WHERE type = 'run_requested' AND (:mode IS NULL OR body ->> 'mode' = :mode) ORDER BY seq DESC LIMIT 1",
-    );
-    return query.pluck().get({ mode: mode ?? null }) as string | undefined;
+    const query =
+      "SELECT run_id FROM events WHERE type = 'run_requested' AND (:mode IS NULL OR body ->> 'mode' = :mode) ORDER BY seq DESC LIMIT 1";
+    return this.column(query, { mode: mode ?? null })[0] as string | undefined;
   }
 
   /** Every run that has an event, including one whose first event is gone. */
   allRunIds(): string[] {
-    return this.sql('SELECT run_id FROM events GROUP BY run_id ORDER BY min(seq)').pluck().all() as string[];
+    return this.column('SELECT run_id FROM events GROUP BY run_id ORDER BY min(seq)') as string[];
   }
 
   /** As they are stored, unchecked. Read in pages, so that a slow consumer holds no lock on the file. */
   *rows(runId: string, afterSeq = 0): Generator<LogRow> {
-    const page = this.sql(`SELECT * FROM events WHERE run_id = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`);
+    const page = `SELECT * FROM events WHERE run_id = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`;
     for (let after = afterSeq, isFull = true; isFull; ) {
-      const rows = page.all(runId, after) as LogRow[];
+      const rows = this.all(page, runId, after) as LogRow[];
       yield* rows;
       isFull = rows.length === PAGE_ROWS;
       after = rows.at(-1)?.seq ?? after;
@@ -69,26 +68,38 @@ export class LogReader {
 
   /** Across all runs, oldest first. */
   eventsOfTypes(types: readonly EventType[]): RunEvent[] {
-    const query = this.sql('SELECT * FROM events WHERE type IN (SELECT value FROM json_each(?)) ORDER BY seq');
-    return (query.all(JSON.stringify(types)) as LogRow[]).map(parseEvent);
+    const query = 'SELECT * FROM events WHERE type IN (SELECT value FROM json_each(?)) ORDER BY seq';
+    return (this.all(query, JSON.stringify(types)) as LogRow[]).map(parseEvent);
   }
 
   /** For each run, the type of its last event among these types. */
   lastOfTypes(types: readonly EventType[]): { run_id: string; type: EventType }[] {
-    const query = this.sql(
-      'SELECT run_id, type, max(seq) FROM events WHERE type IN (SELECT value FROM json_each(?)) GROUP BY run_id',
-    );
-    return query.all(JSON.stringify(types)) as { run_id: string; type: EventType }[];
+    const query =
+      'SELECT run_id, type, max(seq) FROM events WHERE type IN (SELECT value FROM json_each(?)) GROUP BY run_id';
+    return this.all(query, JSON.stringify(types)) as { run_id: string; type: EventType }[];
   }
 
   hashAt(seq: number): string {
-    const hash = this.sql('SELECT hash FROM events WHERE seq = ?').pluck().get(seq);
+    const [hash] = this.column('SELECT hash FROM events WHERE seq = ?', seq);
     if (typeof hash !== 'string') throw new Error(`the log has no event ${seq}`);
     return hash;
   }
 
   close(): void {
     this.database.close();
+  }
+
+  /** SQLite finds a damaged page only when it reads that page, and doesn't say which file it was reading. */
+  protected all(text: string, ...values: unknown[]): unknown[] {
+    return namingFile(this.database.name, () => this.sql(text).all(...values));
+  }
+
+  protected column(text: string, ...values: unknown[]): unknown[] {
+    return namingFile(this.database.name, () =>
+      this.sql(text)
+        .pluck()
+        .all(...values),
+    );
   }
 
   protected sql(text: string): Database.Statement {
@@ -98,14 +109,24 @@ export class LogReader {
   }
 }
 
+/** Refuses a damaged file and a newer format, before anything is written. */
 export function openDatabase(file: string, readonly: boolean): Database.Database {
+  const database = namingFile(file, () => new Database(file, { readonly }));
   try {
-    const database = new Database(file, { readonly });
-    // The first read is what finds a damaged file.
-    database.pragma('schema_version');
+    namingFile(file, () => formatOf(database));
     return database;
   } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+function namingFile<Result>(file: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
     if (!(error instanceof Database.SqliteError)) throw error;
-    throw new Error(`the log ${file} can't be read: ${error.message}`, { cause: error });
+    const advice = 'restore it from a backup, or use another --state folder';
+    throw new Error(`the log ${file} can't be read: ${error.message}; ${advice}`, { cause: error });
   }
 }

@@ -88,7 +88,7 @@ async function recheckTip(workspace: Workspace, tip: Tip, signal: AbortSignal): 
 
   await workspace.checkOut({ commit, preparation });
   const verdict = await workspace.verify({ commands: [...recorded.keys()], preparation, signal });
-  if (verdict.kind === 'aborted') throw new AuditError('the recheck was interrupted');
+  if (verdict.kind === 'aborted') throw signal.reason;
   const checks = [...recorded].map(([command, outcome]): Recheck['checks'][number] => {
     const run = verdict.runs.find((again) => again.stage === 'check' && again.command === command);
     return { command, recorded: outcome, now: run?.outcome ?? 'not_run' };

@@ -1,13 +1,23 @@
 import type { Command } from 'commander';
+import { addAudit } from './audit.ts';
 import { addDecisions } from './decisions.ts';
+import { addDemo } from './demo.ts';
+import { addDiff } from './diff.ts';
+import { addDoctor } from './doctor.ts';
 import { addEvents } from './events.ts';
+import { addGc } from './gc.ts';
+import { addInit } from './init.ts';
 import { addLand } from './land.ts';
+import { addLessons } from './lessons.ts';
 import { addLogs } from './logs.ts';
 import { addPlan } from './plan.ts';
+import { addReplay } from './replay.ts';
+import { addReport } from './report.ts';
 import { addResume } from './resume.ts';
 import { addRun } from './run.ts';
 import { addRuns } from './runs.ts';
 import { addStatus } from './status.ts';
+import { addWhy } from './why.ts';
 
 /** In the order that `--help` lists them. */
 export const COMMANDS: readonly ((program: Command) => void)[] = [
@@ -17,7 +27,17 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   addLand,
   addStatus,
   addRuns,
+  addReport,
   addLogs,
+  addDiff,
   addEvents,
   addDecisions,
+  addReplay,
+  addAudit,
+  addWhy,
+  addGc,
+  addLessons,
+  addInit,
+  addDoctor,
+  addDemo,
 ];

@@ -1,0 +1,49 @@
+import { DamagedArtifactError } from '@crewbus/artifacts';
+import { DamagedLogError, type LogReader } from '@crewbus/event-log';
+import { deleteRunBranch, reasonToKeepBranch, type UserRepository } from '@crewbus/git';
+import { artifactsIn } from '@crewbus/protocol';
+import { fold, hasEnded, type RunState } from '@crewbus/run-state';
+import { type Finding, kept } from './finding.ts';
+
+/** Only a branch that this log made, and only when both the user's branches and the record have all that it holds. */
+export async function branchGarbage(log: LogReader, repository: UserRepository, cutoffMs: number): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const runId of log.runIds()) {
+    try {
+      findings.push(...(await judgeRun(log, runId, repository, cutoffMs)));
+    } catch (error) {
+      if (!(error instanceof DamagedLogError || error instanceof DamagedArtifactError)) throw error;
+      findings.push(kept(`the branch of run ${runId}`, error.message));
+    }
+  }
+  return findings;
+}
+
+async function judgeRun(
+  log: LogReader,
+  runId: string,
+  repository: UserRepository,
+  cutoffMs: number,
+): Promise<Finding[]> {
+  const events = [...log.events(runId)];
+  const state = fold(events);
+  if (!state?.head || !state.base || !(await repository.branchTip(state.request.branch))) return [];
+  const { landing, head, base } = state;
+  // After a squash the head is on no other branch. Replay makes it again from the base and the parcels.
+  const survivors = landing?.kind === 'landed' && landing.head === head ? [base.commit, landing.commit] : [head];
+  const retired = { branch: state.request.branch, tip: head, survivors };
+  const reason = reasonInLog(state, cutoffMs) ?? (await reasonToKeepBranch(repository, retired));
+  if (reason) return [kept(retired.branch, reason)];
+
+  const parcels = events.flatMap((event) => (event.type === 'merge_verified' ? [event.parcel] : []));
+  for (const artifact of artifactsIn(parcels)) await log.artifacts.verify(artifact);
+  const what = `a branch whose work is on yours, at ${head}`;
+  return [
+    { kind: 'garbage', name: retired.branch, what, bytes: 0, remove: () => deleteRunBranch(repository, retired) },
+  ];
+}
+
+function reasonInLog(state: RunState, cutoffMs: number): string | null {
+  if (!hasEnded(state) || state.jobs.size > 0) return 'its run has not ended';
+  return Date.parse(state.lastAt) > cutoffMs ? 'its run is too recent' : null;
+}

@@ -1,0 +1,57 @@
+import { FileLock } from '@crewbus/artifacts';
+import type { LogReader } from '@crewbus/event-log';
+import type { UserRepository } from '@crewbus/git';
+import { branchGarbage } from './branch-garbage.ts';
+import { type Finding, kept } from './finding.ts';
+import { OwnFiles } from './own-files.ts';
+import { stateGarbage } from './state-garbage.ts';
+
+export interface GarbageRequest {
+  readonly folder: string;
+  readonly log: LogReader;
+  /** Null leaves the branches alone. */
+  readonly repository: UserRepository | null;
+  /** The file that is locked while the local services are up. Held, it keeps them from starting meanwhile. */
+  readonly servicesLock: string;
+  /** Branches and logs that were in use after this time stay. */
+  readonly cutoffMs: number;
+  readonly dryRun: boolean;
+}
+
+export interface Collection {
+  dry_run: boolean;
+  removed: { name: string; what: string; bytes: number }[];
+  kept: { name: string; reason: string }[];
+}
+
+export async function collectGarbage(request: GarbageRequest): Promise<Collection> {
+  const { folder, log, repository, cutoffMs, dryRun } = request;
+  const files = new OwnFiles(folder);
+  const held: FileLock[] = [];
+  const take = (file: string): boolean => {
+    const lock = FileLock.acquire(file);
+    if (lock) held.push(lock);
+    return lock !== null;
+  };
+  const lock = (name: string): boolean => files.stat(name)?.isFile() === true && take(files.pathOf(name));
+
+  try {
+    const findings: Finding[] = [
+      ...(take(request.servicesLock)
+        ? stateGarbage({ files, log, lock, cutoffMs })
+        : [kept(folder, 'the services are up, and are using it')]),
+      ...(repository
+        ? await branchGarbage(log, repository, cutoffMs)
+        : [kept('branches', 'there is no git repository here; name it with --repo')]),
+    ];
+    const garbage = findings.filter((finding) => finding.kind === 'garbage');
+    if (!dryRun) for (const { remove } of garbage) await remove();
+    return {
+      dry_run: dryRun,
+      removed: garbage.map(({ name, what, bytes }) => ({ name, what, bytes })),
+      kept: findings.filter((finding) => finding.kind === 'kept').map(({ name, reason }) => ({ name, reason })),
+    };
+  } finally {
+    for (const taken of held) taken.release();
+  }
+}

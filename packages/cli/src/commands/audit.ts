@@ -1,0 +1,134 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import {
+  type Anchor,
+  ownSigningKey,
+  readCheckpoint,
+  readSigner,
+  readSigningKey,
+  recordInLog,
+  signCheckpoint,
+  type Verification,
+  verifyRecord,
+  writeExport,
+} from '@crewbus/audit';
+import { counted } from '@crewbus/run-state';
+import type { Command } from 'commander';
+import { EXIT, UsageError } from '../exit.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { chosenRunId, type OpenLog, openLog } from '../read-run.ts';
+import { print, printJson } from '../terminal/print.ts';
+import { repositoryIfAny, withRecord } from '../with-record.ts';
+
+interface VerifyOptions extends CommonOptions {
+  readonly checkpoint?: string;
+  readonly signer?: string;
+  readonly all?: boolean;
+}
+
+export function addAudit(program: Command): void {
+  const audit = program.command('audit').description('Give an auditor the evidence of a run, and check it');
+  audit.addHelpText('after', '\nExamples:\n  crewbus audit export --out run.tar\n  crewbus audit verify run.tar');
+  addCommand(audit, {
+    usage: 'verify [file]',
+    summary: "Check a run's chain, artifacts, promises and commits, in the log or in an export",
+    examples: ['crewbus audit verify', 'crewbus audit verify run.tar --checkpoint checkpoint.json'],
+    takes: ['run', 'json'],
+  })
+    .option('--checkpoint <file>', 'also require that the run holds this signed event')
+    .option('--signer <key>', 'the public key that must have signed the checkpoint, or its PEM file')
+    .option('--all', 'every run in the log')
+    .action(verify);
+  addCommand(audit, {
+    usage: 'export',
+    summary: "Write one file with a run's events, its artifacts and its base commit",
+    examples: ['crewbus audit export --out run.tar'],
+    takes: ['run', 'json'],
+  })
+    .requiredOption('--out <file>', 'the tar file to write')
+    .action(exportRun);
+  addCommand(audit, {
+    usage: 'checkpoint',
+    summary: "Print a run's last event, signed, to keep elsewhere",
+    examples: ['crewbus audit checkpoint > checkpoint.json'],
+    takes: ['run', 'json'],
+  })
+    .option('--key <file>', 'an Ed25519 private key in PEM (default: one that is kept in the state folder)')
+    .action(checkpoint);
+}
+
+async function verify(file: string | undefined, options: VerifyOptions): Promise<void> {
+  if (options.all && (file ?? options.run ?? options.checkpoint) !== undefined) {
+    throw new UsageError('--all is for every run in the log; use it without a file, --run or --checkpoint');
+  }
+  const anchor = anchorOf(options);
+  const verifications =
+    file === undefined
+      ? await verifyInLog(options, anchor)
+      : [await withRecord(file, options, (record) => verifyRecord(record, anchor))];
+  if (verifications.some(({ fault }) => fault)) process.exitCode = EXIT.failed;
+  if (options.json) printJson(options.all ? verifications : verifications[0]);
+  else print(verifications.map((verification) => describeVerification(verification, anchor)).join('\n\n'));
+}
+
+function anchorOf({ checkpoint, signer }: VerifyOptions): Anchor | undefined {
+  if (checkpoint === undefined && signer !== undefined) throw new UsageError('--signer needs a --checkpoint to check');
+  if (checkpoint === undefined) return undefined;
+  return { checkpoint: readCheckpoint(checkpoint), signer: signer === undefined ? undefined : readSigner(signer) };
+}
+
+async function verifyInLog(options: VerifyOptions, anchor: Anchor | undefined): Promise<Verification[]> {
+  const [opened, repository] = await Promise.all([openLog(options), repositoryIfAny(options)]);
+  const verifications: Verification[] = [];
+  for (const runId of runsToVerify(opened, options, anchor)) {
+    verifications.push(await verifyRecord(recordInLog(opened.log, runId, repository), anchor));
+  }
+  return verifications;
+}
+
+/** A run that has lost its first event is hidden from other commands, and must not be from this one. */
+function runsToVerify(opened: OpenLog, { all, run }: VerifyOptions, anchor: Anchor | undefined): string[] {
+  const ids = opened.log.allRunIds();
+  if (all && ids.length > 0) return ids;
+  if (run !== undefined) return [ids.includes(run) ? run : chosenRunId(opened, run)];
+  if (anchor) return [anchor.checkpoint.run_id];
+  const newest = ids.at(-1);
+  return [newest !== undefined && !opened.log.runIds().includes(newest) ? newest : chosenRunId(opened, undefined)];
+}
+
+function describeVerification(verification: Verification, anchor: Anchor | undefined): string {
+  const { run_id, fault, status, head, events, artifacts, commits, notes } = verification;
+  if (fault) return `FAIL: run ${run_id}: ${fault.reason}`;
+  const signed = anchor?.checkpoint;
+  return [
+    `PASS: run ${run_id} (${status})`,
+    `Checked: ${counted(events, 'event')}, ${counted(artifacts, 'artifact')}, ${counted(commits, 'commit')}`,
+    `Head:    event ${head?.seq}, ${head?.hash}`,
+    ...(signed ? [`Signed:  event ${signed.seq}, at ${signed.at}, by ${signed.public_key}`] : []),
+    ...notes.map((note) => `Note:    ${note}`),
+  ].join('\n');
+}
+
+async function exportRun(options: CommonOptions & { out: string }): Promise<void> {
+  const file = path.resolve(options.out);
+  if (!statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`the folder ${path.dirname(file)} does not exist; make it, or give another --out`);
+  }
+  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+    throw new UsageError(`${file} is not a plain file; give --out a file's name`);
+  }
+  const exported = await withRecord(undefined, options, (record) => writeExport(record, file));
+  if (options.json) return printJson({ file, ...exported });
+  const { run_id, events, artifacts } = exported;
+  print(`Exported run ${run_id} to ${file}: ${counted(events, 'event')} and ${counted(artifacts, 'artifact')}.`);
+}
+
+async function checkpoint(options: CommonOptions & { key?: string }): Promise<void> {
+  const opened = await openLog(options);
+  const record = recordInLog(opened.log, chosenRunId(opened, options.run), null);
+  const key =
+    options.key === undefined
+      ? ownSigningKey(path.join(opened.folder, 'checkpoint-key.pem'))
+      : readSigningKey(options.key);
+  printJson(signCheckpoint(record, key, new Date().toISOString()));
+}

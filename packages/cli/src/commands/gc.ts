@@ -1,0 +1,73 @@
+import { type Collection, collectGarbage } from '@crewbus/audit';
+import { LogReader } from '@crewbus/event-log';
+import { type Command, InvalidArgumentError } from 'commander';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { stateFolderOf } from '../places.ts';
+import { lockFile } from '../supervisor/dialogue.ts';
+import { print, printJson } from '../terminal/print.ts';
+import { table } from '../terminal/table.ts';
+import { repositoryIfAny } from '../with-record.ts';
+
+interface GcOptions extends CommonOptions {
+  readonly dryRun?: boolean;
+  readonly olderThan: number;
+}
+
+const DAY_MS = 24 * 3600 * 1000;
+
+const RULE = `
+It removes the worktrees and caches of services that are down, old service logs, and the branches
+of old, ended runs whose work is on a branch of yours. It never removes the log, its artifacts,
+work that isn't in the log, or anything that Crewbus didn't make.`;
+
+export function addGc(program: Command): void {
+  addCommand(program, {
+    usage: 'gc',
+    summary: 'Free worktrees, caches and old branches',
+    examples: ['crewbus gc --dry-run', 'crewbus gc --older-than 0'],
+    takes: ['json'],
+  })
+    .option('--dry-run', 'say what would go, and remove nothing')
+    .option('--older-than <days>', 'how old a branch or a service log must be', parseDays, 7)
+    .addHelpText('after', RULE)
+    .action(gc);
+}
+
+async function gc(options: GcOptions): Promise<void> {
+  const { dryRun = false } = options;
+  const repository = await repositoryIfAny(options);
+  const folder = await stateFolderOf(options, repository ?? undefined);
+  const log = LogReader.open(folder);
+  const cutoffMs = Date.now() - options.olderThan * DAY_MS;
+  // A folder with no log is not a state folder, whatever it holds.
+  const collection = log
+    ? await collectGarbage({ folder, log, repository, servicesLock: lockFile(folder), cutoffMs, dryRun })
+    : { dry_run: dryRun, removed: [], kept: [] };
+  if (options.json) printJson(collection);
+  else print(describeCollection(collection));
+}
+
+function describeCollection({ dry_run, removed, kept }: Collection): string {
+  const rows = [
+    ...removed.map(({ name, what, bytes }) => [
+      dry_run ? 'would remove' : 'removed',
+      name,
+      bytes > 0 ? `${what}, ${megabytes(bytes)}` : what,
+    ]),
+    ...kept.map(({ name, reason }) => ['kept', name, reason]),
+  ];
+  const total = megabytes(removed.reduce((sum, { bytes }) => sum + bytes, 0));
+  const outcome =
+    removed.length === 0 ? 'There is nothing to remove.' : `${dry_run ? 'That would free' : 'Freed'} ${total}.`;
+  return [table(rows), outcome].filter(Boolean).join('\n');
+}
+
+function megabytes(bytes: number): string {
+  return `${(Math.ceil(bytes / 1e5) / 10).toFixed(1)} MB`;
+}
+
+function parseDays(text: string): number {
+  const [, days] = /^(\d+(?:\.\d+)?)d?$/.exec(text) ?? [];
+  if (days === undefined) throw new InvalidArgumentError('Give a number of days, such as 30 or 0.');
+  return Number(days);
+}

@@ -1,0 +1,81 @@
+import { pipeline } from 'node:stream/promises';
+import { eventsOf, type Recheck, type RunRecord, rebuildRepository, recheckTips } from '@crewbus/audit';
+import { counted, fold, type RunState, shortId, summaryOf } from '@crewbus/run-state';
+import { type Command, InvalidArgumentError } from 'commander';
+import { EXIT, UsageError } from '../exit.ts';
+import { interruption } from '../live/interruption.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { print, printJson, say } from '../terminal/print.ts';
+import { stateAfterEvent, timeline } from '../terminal/timeline.ts';
+import { withRecord } from '../with-record.ts';
+
+interface ReplayOptions extends CommonOptions {
+  readonly at?: number;
+  readonly into?: string;
+  readonly recheck?: boolean;
+  readonly from?: string;
+}
+
+const OUTPUT_LINES_SHOWN = 20;
+
+export function addReplay(program: Command): void {
+  addCommand(program, {
+    usage: 'replay',
+    summary: 'Rebuild a run from its log, with no agent and no model',
+    examples: ['crewbus replay --at 12', 'crewbus replay --from run.tar --into rebuilt --recheck'],
+    takes: ['run', 'json'],
+  })
+    .option('--at <seq>', 'stop after this event', parseSeq)
+    .option('--into <dir>', "rebuild the run's commits in a new repository")
+    .option('--recheck', "execute the recorded checks again, on each of the branch's tips")
+    .option('--from <file>', 'read an export, in place of the state folder')
+    .action((options: ReplayOptions) => withRecord(options.from, options, (record) => replay(record, options)));
+}
+
+async function replay(record: RunRecord, options: ReplayOptions): Promise<void> {
+  const state = stateAt(record, options.at);
+  // A live run's log grows meanwhile, and every part of the answer is to be of the same moment.
+  const { lastSeq } = state;
+  const rebuilt = options.into === undefined ? undefined : await rebuildRepository(record, options.into, lastSeq);
+  for (const note of rebuilt?.notes ?? []) say(`Note: ${note}`);
+  if (rebuilt && !options.json) print(`Rebuilt ${rebuilt.branch} at ${rebuilt.head} in ${rebuilt.folder}.`);
+
+  const onResult = (recheck: Recheck): void => (options.json ? say : print)(describeRecheck(recheck));
+  const rechecks = options.recheck
+    ? await recheckTips(record, { lastSeq, signal: interruption(), onResult })
+    : undefined;
+  const differing = rechecks?.filter(({ differs }) => differs).length;
+  if (differing) process.exitCode = EXIT.failed;
+
+  if (options.json) return printJson({ ...summaryOf(state), rebuilt, rechecks });
+  if (rechecks) print(`${counted(rechecks.length, 'tip')} rechecked, ${differing || 'none'} with another outcome.`);
+  if (rebuilt || rechecks) return;
+  await pipeline(timeline(eventsOf(record, lastSeq), lastSeq), process.stdout, { end: false });
+  print(`\n${stateAfterEvent(state)}`);
+}
+
+function stateAt(record: RunRecord, seq: number | undefined): RunState {
+  const state = fold(eventsOf(record, seq));
+  if (state && (seq === undefined || state.lastSeq === seq)) return state;
+  const nearest = state ? `the last before it is ${state.lastSeq}` : '"crewbus replay" lists those that it has';
+  throw new UsageError(`run ${record.runId} has no event ${seq ?? 'at all'}; ${nearest}`);
+}
+
+function describeRecheck({ seq, commit, checks, differs, failure }: Recheck): string {
+  const tip = `${shortId(commit)} (event ${seq})`;
+  if (!differs)
+    return `${tip}: ${checks.length > 0 ? `${counted(checks.length, 'check')} as recorded` : 'it had no checks'}`;
+  const changes = checks
+    .filter(({ recorded, now }) => recorded !== now)
+    .map(
+      ({ command, recorded, now }) =>
+        `\`${command}\`: ${recorded.replace('_', ' ')} then, ${now.replace('_', ' ')} now`,
+    );
+  const output = failure ? [failure.reason, ...failure.detail.trimEnd().split('\n').slice(-OUTPUT_LINES_SHOWN)] : [];
+  return [`${tip}: DIFFERS`, ...changes, ...output.filter(Boolean)].join('\n  ');
+}
+
+function parseSeq(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give the number of an event, as "crewbus replay" shows it.');
+}

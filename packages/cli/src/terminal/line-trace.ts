@@ -1,0 +1,51 @@
+import type { LineTrace, RecordedCheck, TaskProvenance } from '@crewbus/audit';
+import { oneLine } from '@crewbus/protocol';
+import { shortId } from '@crewbus/run-state';
+
+type Row = [label: string, ...lines: (string | null | false)[]];
+
+const LABEL_WIDTH = 12;
+
+export function describeTrace(trace: LineTrace): string {
+  const { task, commit, blamed_commit, landed } = trace;
+  const rows: Row[] = [
+    ['Commit', `${shortId(commit)}${blamed_commit === commit ? '' : `, here as part of ${shortId(blamed_commit)}`}`],
+    ['Run', `${trace.run_id}, requested by ${trace.requested_by}`, trace.goal],
+    ...(task ? taskRows(task) : [['Task', `none: it is a contract in the plan from the ${trace.planned_by}`] as Row]),
+    ['Merged', `tested as ${shortId(trace.tested_as)}`, ...checkLines(trace.merge_checks)],
+    ['Landed', landed && `on ${landed.branch} as ${shortId(landed.commit)}, by ${landed.by}, at ${landed.at}`],
+    ['History', ...(task?.history.map(({ seq, text }) => `${seq}  ${text}`) ?? [])],
+  ];
+  return [`${oneLine(trace.path)}:${trace.line}: ${oneLine(trace.text)}`, '', ...rows.flatMap(labelled)].join('\n');
+}
+
+function taskRows(task: TaskProvenance): Row[] {
+  const { approval } = task;
+  const author = task.handed_in_by
+    ? `none: ${task.handed_in_by} handed in a fix`
+    : `${task.agent} (${task.program ?? 'unknown program'}, ${task.model ?? 'no model recorded'})`;
+  return [
+    ['Task', task.title === task.id ? task.id : `${task.id}: ${task.title}`, task.description],
+    ['Acceptance', ...task.acceptance],
+    ['Agent', `${author}, attempt ${task.attempt}`, task.summary],
+    ['Brief', task.brief],
+    ['Prompt', task.prompt],
+    ['Transcript', task.transcript],
+    ['Checks', ...checkLines(task.checks)],
+    [
+      'Approved',
+      approval && `by the ${approval.by}, at ${approval.at}`,
+      approval && `event ${approval.seq}, ${approval.hash}`,
+    ],
+  ];
+}
+
+function checkLines(checks: RecordedCheck[]): string[] {
+  return checks.length > 0 ? checks.map(({ command, outcome }) => `${outcome}: ${command}`) : ['no checks'];
+}
+
+function labelled([label, ...lines]: Row): string[] {
+  return lines
+    .flatMap((line) => (line ? [oneLine(line, 1000)] : []))
+    .map((line, index) => (index === 0 ? label : '').padEnd(LABEL_WIDTH) + line);
+}

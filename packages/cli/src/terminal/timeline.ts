@@ -1,0 +1,31 @@
+import type { RunEvent } from '@crewbus/protocol';
+import { describeCost, describeEvent, type RunState, shortId, summaryOf, tasksOf } from '@crewbus/run-state';
+import { taskTable } from './task-table.ts';
+
+/** A line for each event, under a heading for each day. Times are UTC, so that it reads the same everywhere. */
+export function* timeline(events: Iterable<RunEvent>, lastSeq: number): Generator<string> {
+  let day = '';
+  for (const event of events) {
+    if (event.at.slice(0, 10) !== day) {
+      day = event.at.slice(0, 10);
+      yield `${day} (UTC)\n`;
+    }
+    yield `${String(event.seq).padStart(String(lastSeq).length + 2)}  ${event.at.slice(11, 19)}  ${describeEvent(event)}\n`;
+  }
+}
+
+/** Unlike `status`, it suggests no next step: the moment may be long past, and the run another's. */
+export function stateAfterEvent(state: RunState): string {
+  const summary = summaryOf(state);
+  const tasks = tasksOf(state);
+  return [
+    `Run ${state.id} after event ${state.lastSeq}:`,
+    tasks.length > 0 && taskTable(state, tasks, Date.parse(state.lastAt)),
+    `Status: ${state.status}${state.reason ? `: ${state.reason}` : ''}`,
+    state.head && `Branch: ${summary.branch} at ${shortId(state.head)}`,
+    summary.landed && `Landed: on ${summary.landed.branch} as ${shortId(summary.landed.commit)}`,
+    `Cost:   ${describeCost(summary)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
