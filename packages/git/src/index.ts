@@ -2,6 +2,7 @@ export { Checkout, type Layout, readState } from './checkout/checkout.ts';
 export type { Edit } from './checkout/edits.ts';
 export { removeAll, type WorkFolder } from './checkout/work-folder.ts';
 export { GitError, ParcelError, RepositoryError } from './errors.ts';
+export { historyOf, startRepository } from './example-repository.ts';
 export { blameLine, blameThroughCopy, type FileLine, type LineOrigin } from './history/blame.ts';
 export { RestoredRepository } from './history/restored-repository.ts';
 export { type Snapshot, snapshotSubmodules, takeSnapshot } from './history/snapshot.ts';

@@ -35,6 +35,7 @@ export class Planner {
     private readonly bus: Bus,
     private readonly supervisor: string | null,
     private readonly logger: Logger,
+    private readonly onChange: (state: RunState) => void,
   ) {
     this.runs = new Runs(log, logger);
     const lookup = { hashOf: (seq: number) => log.hashAt(seq), lessons: () => this.runs.lessons() };
@@ -81,6 +82,7 @@ export class Planner {
       this.clock.forget(lease);
     }
     if (decided.events.some(({ type }) => type === 'lease_revoked')) this.callRoll();
+    if (decided.events.length > 0) this.onChange(after);
     return { run_id: runId, seq: after.lastSeq };
   }
 

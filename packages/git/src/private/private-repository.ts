@@ -135,9 +135,10 @@ export class PrivateRepository {
     return (await this.differences(from, to)).map((difference) => difference.path);
   }
 
-  /** The change as a unified diff. */
-  async patch(from: string, to: string): Promise<string> {
-    return (await this.git().run(['diff-tree', '-p', objectId(from), objectId(to), '--'])).stdout.toString();
+  /** The change as a unified diff. With `binary`, it holds all that `git apply` needs. */
+  async patch(from: string, to: string, { binary = false } = {}): Promise<Buffer> {
+    const args = ['-c', 'core.quotePath=false', 'diff-tree', binary ? '--binary' : '-p', objectId(from), objectId(to)];
+    return (await this.git().run([...args, '--'])).stdout;
   }
 
   differences(from: string, to: string): Promise<Difference[]> {

@@ -22,7 +22,8 @@ export function fieldsFromDiff(schema: Schema): string[] {
 export async function withDiff(fields: Fields, schema: Schema, change: Change | null, at: Workspace): Promise<Fields> {
   const wanted = fieldsFromDiff(schema);
   const filled = { ...fields };
-  if (wanted.includes('patch')) filled.patch = change ? await at.repository.patch(change.base, change.commit) : '';
+  if (wanted.includes('patch'))
+    filled.patch = change ? String(await at.repository.patch(change.base, change.commit)) : '';
   if (wanted.includes('changed_files')) {
     filled.changed_files = change ? await at.repository.changedPaths(change.base, change.commit) : [];
   }

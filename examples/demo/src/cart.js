@@ -1,0 +1,3 @@
+export function subtotalCents(items) {
+  return items.reduce((sum, { priceCents, quantity }) => sum + priceCents * quantity, 0);
+}

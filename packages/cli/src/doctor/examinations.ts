@@ -1,0 +1,92 @@
+import { cliVersion, installedClis, installHint, loginHint, meteredKeyWarning } from '@crewbus/agents';
+import { findNatsServer } from '@crewbus/bus';
+import { loadTeam } from '@crewbus/config';
+import type { UserRepository } from '@crewbus/git';
+import { CLI_NAMES, type CliName, messageOf, type Team } from '@crewbus/protocol';
+import { counted } from '@crewbus/run-state';
+import { execa } from 'execa';
+import { clisOf } from '../load-team.ts';
+import type { CommonOptions } from '../options.ts';
+import { repositoryOf } from '../places.ts';
+import { say } from '../terminal/print.ts';
+
+/** The text of anything but `ok` holds the fix. */
+export interface Diagnosis {
+  readonly subject: string;
+  readonly level: 'ok' | 'warning' | 'problem';
+  readonly text: string;
+}
+
+const OLDEST_NATS = { major: 2, minor: 9 };
+
+export async function examine(options: CommonOptions): Promise<Diagnosis[]> {
+  const [git, repository] = await examineGit(options);
+  const [teamFile, team] = repository ? await examineTeam(repository, options.team) : [[], null];
+  return [git, await examineNats(), ...(await examineClis(team)), ...teamFile];
+}
+
+async function examineGit(options: CommonOptions): Promise<[Diagnosis, UserRepository | null]> {
+  const subject = 'git';
+  try {
+    const repository = await repositoryOf(options);
+    if (await repository.resolve('HEAD')) return [{ subject, level: 'ok', text: repository.root }, repository];
+    return [
+      { subject, level: 'problem', text: `${repository.root} has no commit yet; make one with "git commit"` },
+      repository,
+    ];
+  } catch (error) {
+    return [{ subject, level: 'problem', text: messageOf(error) }, null];
+  }
+}
+
+async function examineNats(): Promise<Diagnosis> {
+  const subject = 'NATS';
+  try {
+    const program = await findNatsServer(say);
+    const { stdout } = await execa(program, ['--version'], { timeout: 10_000 });
+    const [major = 0, minor = 0] = stdout.match(/\d+/g)?.map(Number) ?? [];
+    const isRecent = major > OLDEST_NATS.major || (major === OLDEST_NATS.major && minor >= OLDEST_NATS.minor);
+    if (isRecent) return { subject, level: 'ok', text: `${stdout} (${program})` };
+    return {
+      subject,
+      level: 'problem',
+      text: `${program} is "${stdout}"; install 2.9 or later, or name one in CREWBUS_NATS_SERVER`,
+    };
+  } catch (error) {
+    return { subject, level: 'problem', text: messageOf(error) };
+  }
+}
+
+async function examineTeam(repository: UserRepository, named: string | undefined): Promise<[Diagnosis[], Team | null]> {
+  const subject = 'team';
+  try {
+    const { team, file, notices } = await loadTeam({ repo: repository.root, file: named, installed: installedClis() });
+    const size = `${counted(team.agents.length, 'agent')}, ${counted(team.merge_rules.auto_verify.length, 'check')}`;
+    const unset = team.env.filter((name) => process.env[name] === undefined && !name.includes('*'));
+    const warnings = [...notices, ...unset.map((name) => `env names ${name}, which is not set here; export it first`)];
+    const found: Diagnosis = { subject, level: 'ok', text: `${file ?? 'detected'}: ${size}` };
+    return [[found, ...warnings.map((text): Diagnosis => ({ subject, level: 'warning', text }))], team];
+  } catch (error) {
+    return [[{ subject, level: 'problem', text: messageOf(error) }], null];
+  }
+}
+
+async function examineClis(team: Team | null): Promise<Diagnosis[]> {
+  const installed = installedClis();
+  const used = team ? clisOf(team) : [];
+  const relevant = CLI_NAMES.filter((cli) => installed.includes(cli) || used.includes(cli));
+  return Promise.all(relevant.map((cli) => examineCli(cli, installed.includes(cli), used.includes(cli))));
+}
+
+/** It never calls a model, so it can't tell whether a login is still good. */
+async function examineCli(cli: CliName, isInstalled: boolean, isUsed: boolean): Promise<Diagnosis> {
+  const subject = cli;
+  const version = isInstalled ? await cliVersion(cli) : null;
+  if (!version) {
+    const fault = isInstalled ? `"${cli} --version" fails` : 'the team uses it, and it is not on PATH';
+    return { subject, level: isUsed ? 'problem' : 'warning', text: `${fault}; install it with: ${installHint(cli)}` };
+  }
+  const metered = meteredKeyWarning(cli, process.env);
+  if (metered) return { subject, level: 'warning', text: `${version}. ${metered}` };
+  return { subject, level: 'ok', text: `${version} (if it is not logged in, ${loginHint(cli)})` };
+}

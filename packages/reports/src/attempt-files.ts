@@ -1,0 +1,57 @@
+import type { Artifact, CheckRun } from '@crewbus/protocol';
+import { type Attempt, type TaskState, titleOf } from '@crewbus/run-state';
+import { checkList } from './final-report.ts';
+import { attemptFolder, fileName, shelfOf } from './layout.ts';
+import { bullets, code, fenced, link, paragraphs, plain, section } from './markdown.ts';
+
+/** A path in the run's folder, and its text or the artifact to copy there. */
+export type RunFile = readonly [path: string, content: string | Artifact];
+
+export function attemptFiles(task: TaskState, attempt: Attempt): RunFile[] {
+  const { brief, prompt, handOff, checks, mergeChecks } = attempt;
+  const given: [string, Artifact | null | undefined][] = [
+    ['brief.md', prompt],
+    ['brief.json', brief],
+    ['report.md', handOff?.report],
+    ...(handOff?.outputs ?? []).map(({ name, content }, index): [string, Artifact] => [
+      `output-${index + 1}-${fileName(name)}`,
+      content,
+    ]),
+  ];
+  const documents = given.flatMap(([name, artifact]): RunFile[] => (artifact ? [[name, artifact]] : []));
+  const files: RunFile[] = [
+    ['result.md', resultOf(task, attempt, documents)],
+    ...documents,
+    ...checks.map(({ output }, index): RunFile => [outputName('check', index), output]),
+    ...mergeChecks.map(({ output }, index): RunFile => [outputName('merged-check', index), output]),
+  ];
+  return files.map(([name, content]) => [`${attemptFolder(task, attempt)}/${name}`, content]);
+}
+
+function resultOf(task: TaskState, attempt: Attempt, documents: RunFile[]): string {
+  const { number, agent, usage, handOff, setback, change } = attempt;
+  const listed = (checks: readonly CheckRun[], kind: string): string =>
+    checkList(checks, (index) => ` (${link('output', outputName(kind, index))})`);
+  return paragraphs(
+    `# ${plain(titleOf(task.definition))}: attempt ${number}, ${shelfOf(task, attempt)}`,
+    bullets([
+      `Agent: ${plain(agent)}${usage?.model ? ` (${plain(usage.model)})` : ''}`,
+      ...(handOff?.confidence ? [`Confidence: ${handOff.confidence}`] : []),
+      ...(change ? [`Commit: ${change.commit}`] : []),
+      ...documents.map(([name]) => link(plain(name), name)),
+    ]),
+    section('## Summary', handOff?.summary && plain(handOff.summary, 4000)),
+    section(
+      '## Why it did not go through',
+      setback && paragraphs(plain(setback.reason), setback.detail.trim() && fenced(setback.detail)),
+    ),
+    section('## Checks', listed(attempt.checks, 'check')),
+    section('## Checks after merging', listed(attempt.mergeChecks, 'merged-check')),
+    section('## Changed files', bullets((change?.paths ?? []).map(code))),
+    section('## Known issues', bullets((handOff?.known_issues ?? []).map((issue) => plain(issue)))),
+  );
+}
+
+function outputName(kind: string, index: number): string {
+  return `${kind}-${index + 1}.txt`;
+}

@@ -1,0 +1,59 @@
+import { excerpt, type SetbackCause } from '@crewbus/protocol';
+import {
+  type Attempt,
+  decisionsFor,
+  openContractRequest,
+  type RunState,
+  type TaskState,
+  titleOf,
+} from '@crewbus/run-state';
+import { bullets, code, fenced, paragraphs, plain } from './markdown.ts';
+
+const DETAIL_LENGTH = 3000;
+
+/** A first guess from the kind of the last setback. The evidence beside it is what counts. */
+const SUSPECTS: Record<SetbackCause, string> = {
+  checks: 'The change breaks a check. The task may be too big, or a test may expect the old behaviour.',
+  scope: 'The task needs files that the plan does not give it.',
+  timeout: 'The task is too big for task_timeout_seconds, or the agent waits for something.',
+  empty: 'The work is done already, or the task does not say what is to change.',
+  agent: 'The agent program fails. Its last output should say why.',
+  secret: 'The agent copies a secret into the code, where it should read it from the environment.',
+  result: 'The agent does not give its result in the form that its brief asks for.',
+  conflict: 'Other tasks keep changing the same lines.',
+  setup: 'A setup command fails in a fresh worktree. It may need a file (copy) or a variable (env).',
+  crash: 'The task takes its runner down, perhaps by using up its memory.',
+  interrupted: 'The task was stopped again and again before it could finish.',
+  question: 'The task leaves something open that the agent would not guess.',
+  contract: 'The contract does not cover what the task needs.',
+  rate_limit: "The provider's limit lasted longer than max_wait_seconds.",
+  login: "The agent's login has expired.",
+  missing_program: "The agent's program is not installed on the runner.",
+  fault_found: 'The work that this task verifies is at fault, and its fixes did not help.',
+};
+
+/** What a person needs to decide about a blocked task. `heading` is the Markdown mark of its level. */
+export function blockedReport(state: RunState, task: TaskState, heading: string): string {
+  const { id, files } = task.definition;
+  const setback = task.attempts.at(-1)?.setback;
+  const request = openContractRequest(task);
+  const changed = [...new Set(task.attempts.flatMap(({ change }) => change?.paths ?? []))];
+  const allowed = files === undefined ? 'anything' : files.map(code).join(', ') || 'nothing';
+  const withRun = (words: string): string => `crewbus ${words.replace(/^\S+/, `$& --run ${state.id}`)}`;
+  return paragraphs(
+    `${heading} ${plain(id)} is BLOCKED${titleOf(task.definition) === id ? '' : `: ${plain(titleOf(task.definition))}`}`,
+    `**Cause:** ${plain(task.blocked?.reason ?? '')}`,
+    setback?.detail.trim() && fenced(excerpt(setback.detail, DETAIL_LENGTH)),
+    request && `**Proposed text of ${code(request.contract.path)}:**\n\n${fenced(request.contract.content)}`,
+    task.attempts.length > 0 && `**What was tried:**\n\n${bullets(task.attempts.map(triedIn))}`,
+    `**Files:** it may change ${allowed}, and changed ${changed.slice(0, 50).map(code).join(', ') || 'nothing'}.`,
+    setback && `**Suspected root cause:** ${SUSPECTS[setback.cause]}`,
+    `**Decision needed:** one of these, and then ${code(withRun('resume'))}.`,
+    fenced(decisionsFor(task).map(withRun).join('\n')),
+  );
+}
+
+function triedIn({ number, agent, handOff, setback }: Attempt): string {
+  const said = handOff?.summary ? ` It said: ${plain(handOff.summary, 300)}` : '';
+  return `Attempt ${number}, by ${plain(agent)}: ${plain(setback?.reason ?? 'passed')}.${said}`;
+}

@@ -1,0 +1,77 @@
+import { type CheckRun, excerpt } from '@crewbus/protocol';
+import {
+  describeCost,
+  describeDuration,
+  type RunState,
+  shortId,
+  summaryOf,
+  type TaskState,
+  tasksOf,
+} from '@crewbus/run-state';
+import { blockedReport } from './blocked-report.ts';
+import { bullets, code, fenced, paragraphs, plain, section } from './markdown.ts';
+import { taskTable } from './task-rows.ts';
+
+/** The run in Markdown. See `taskTable` for `linkBase`. */
+export function finalReport(state: RunState, linkBase: string | null): string {
+  const summary = summaryOf(state);
+  const tasks = tasksOf(state);
+  const finished = tasks.filter(({ resolution }) => resolution === 'finished');
+  const changed = new Set(finished.flatMap(({ attempts }) => attempts.at(-1)?.change?.paths ?? []));
+  const facts = [
+    `Status: ${state.status}${state.reason ? `: ${plain(state.reason)}` : ''}`,
+    ...(state.base && state.head
+      ? [
+          `Branch: ${code(summary.branch)} at ${shortId(state.head)}, from ${code(state.base.branch ?? 'HEAD')} at ${shortId(state.base.commit)}`,
+        ]
+      : []),
+    ...(summary.landed ? [`Landed: on ${code(summary.landed.branch)} as ${shortId(summary.landed.commit)}`] : []),
+    `Cost: ${describeCost(summary)}${summary.tokens > 0 ? `, for ${summary.tokens.toLocaleString('en-US')} tokens` : ''}`,
+  ];
+  return paragraphs(
+    `# ${verdictOf(state)}: ${plain(summary.goal, 200) || `run ${state.id}`}`,
+    bullets(facts),
+    ...tasks.filter(({ phase }) => phase === 'BLOCKED').map((task) => blockedReport(state, task, '##')),
+    section('## Tasks', taskTable(state, tasks, linkBase)),
+    section('## Checks', checksOfTip(state, tasks)),
+    section('## Changed files', bullets([...changed].sort().map(code))),
+    section('## Known issues', bullets(tasks.flatMap(issuesOf)) || 'None were reported.'),
+  );
+}
+
+function verdictOf({ status }: RunState): string {
+  if (status === 'running') return 'RUNNING';
+  return status === 'done' ? 'PASS' : 'FAIL';
+}
+
+function checksOfTip({ team, base, head }: RunState, tasks: readonly TaskState[]): string {
+  if (team.merge_rules.auto_verify.length === 0)
+    return '**The team has no checks, so nothing on this branch was tested.**';
+  const atTip = tasks.find(({ commit }) => commit !== null && commit === head)?.attempts.at(-1);
+  if (atTip && head) return paragraphs(`In a clean checkout of ${shortId(head)}:`, checkList(atTip.mergeChecks));
+  if (!base) return '';
+  return paragraphs(
+    `On the base, ${shortId(base.commit)}:`,
+    checkList(base.checks),
+    base.setback && fenced(excerpt(base.setback.detail, 3000)),
+  );
+}
+
+export function checkList(checks: readonly CheckRun[], after: (index: number) => string = () => ''): string {
+  return bullets(
+    checks.map(
+      ({ command, outcome, duration_ms }, index) =>
+        `${code(command)} ${outcome.replace('_', ' ')} in ${describeDuration(duration_ms)}${after(index)}`,
+    ),
+  );
+}
+
+function issuesOf({ definition, resolution, attempts }: TaskState): string[] {
+  const handOff = resolution === 'finished' ? attempts.at(-1)?.handOff : null;
+  const issues = [
+    ...(resolution === 'skipped' ? ['it was skipped'] : []),
+    ...(handOff?.confidence === 'low' ? ['its author has low confidence in it'] : []),
+    ...(handOff?.known_issues ?? []),
+  ];
+  return issues.map((issue) => `${plain(definition.id)}: ${plain(issue)}`);
+}

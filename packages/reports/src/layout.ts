@@ -1,0 +1,28 @@
+import type { Attempt, TaskState } from '@crewbus/run-state';
+
+export const SHELVES = ['pending', 'approved', 'rejected'] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+export function shelfOf(task: TaskState, attempt: Attempt): Shelf {
+  const isLast = attempt === task.attempts.at(-1);
+  if (isLast && task.resolution === 'finished') return 'approved';
+  const isUndecided = !attempt.setback || (task.phase === 'BLOCKED' && !attempt.counted);
+  return isLast && isUndecided && task.phase !== 'DONE' ? 'pending' : 'rejected';
+}
+
+export function attemptFolder(task: TaskState, attempt: Attempt): string {
+  return `${shelfOf(task, attempt)}/${folderName(task)}/attempt-${attempt.number}`;
+}
+
+export function blockedFile(task: TaskState): string {
+  return `pending/${folderName(task)}/blocked.md`;
+}
+
+export function fileName(text: string): string {
+  return [...text.replace(/[^\p{L}\p{N}_.-]+/gu, '-')].slice(0, 50).join('');
+}
+
+/** An id is any text. The number keeps apart two that come out the same. */
+function folderName({ position, definition }: TaskState): string {
+  return `${position + 1}-${fileName(definition.id)}`;
+}

@@ -1,0 +1,49 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { setImmediate as pause } from 'node:timers/promises';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import { type RunState, tasksOf } from '@crewbus/run-state';
+import { attemptFiles, type RunFile } from './attempt-files.ts';
+import { blockedReport } from './blocked-report.ts';
+import { finalReport } from './final-report.ts';
+import { blockedFile } from './layout.ts';
+import { stageFiles } from './stages.ts';
+
+const FILES_BETWEEN_PAUSES = 100;
+
+export function runFolderOf(stateFolder: string, runId: string): string {
+  return path.join(stateFolder, 'runs', runId);
+}
+
+/** Brings `runs/RUN_ID/` up to date. It is only a view of the log, so it can be deleted and made again at any time. */
+export async function writeRunFiles(stateFolder: string, state: RunState, artifacts: ArtifactStore): Promise<void> {
+  const folder = runFolderOf(stateFolder, state.id);
+  const files = filesOf(state);
+  removeMoved(folder, files);
+  for (const [index, [name, content]] of files.entries()) {
+    // The planner must go on hearing heartbeats.
+    if (index % FILES_BETWEEN_PAUSES === 0) await pause();
+    const file = path.join(folder, name);
+    mkdirSync(path.dirname(file), { recursive: true });
+    if (typeof content === 'string') writeFileSync(file, `${content}\n`);
+    else if (artifacts.has(content)) copyFileSync(artifacts.pathOf(content), file);
+  }
+}
+
+function filesOf(state: RunState): RunFile[] {
+  const ofTasks = tasksOf(state).flatMap((task): RunFile[] => [
+    ...task.attempts.flatMap((attempt) => attemptFiles(task, attempt)),
+    ...(task.phase === 'BLOCKED' ? [[blockedFile(task), blockedReport(state, task, '#')] as const] : []),
+  ]);
+  return [['report.md', finalReport(state, '')], ...stageFiles(state), ...ofTasks];
+}
+
+/** Only what is pending can move to another shelf. */
+function removeMoved(folder: string, files: readonly RunFile[]): void {
+  const pending = path.join(folder, 'pending');
+  const wanted = new Set(files.flatMap(([name]) => [2, 3].map((depth) => name.split('/').slice(0, depth).join('/'))));
+  for (const name of existsSync(pending) ? readdirSync(pending, { recursive: true, encoding: 'utf8' }) : []) {
+    const isStale = name.split('/').length <= 2 && !wanted.has(`pending/${name}`);
+    if (isStale) rmSync(path.join(pending, name), { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,37 @@
+import type { ArtifactStore } from '@crewbus/artifacts';
+import type { Logger } from '@crewbus/bus';
+import { messageOf } from '@crewbus/protocol';
+import { writeRunFiles } from '@crewbus/reports';
+import type { RunState } from '@crewbus/run-state';
+
+/** Writes `runs/RUN_ID/` whenever a run comes to rest. While it runs, `crewbus report` does so on request. */
+export class ReadableFiles {
+  private readonly due = new Map<string, RunState>();
+  private writing = Promise.resolve();
+
+  constructor(
+    private readonly folder: string,
+    private readonly artifacts: ArtifactStore,
+    private readonly logger: Logger,
+  ) {}
+
+  refresh(state: RunState): void {
+    if (state.status === 'running' || state.request.mode === 'plan') return;
+    this.due.set(state.id, state);
+    this.writing = this.writing.then(() => this.write(state.id));
+  }
+
+  written(): Promise<void> {
+    return this.writing;
+  }
+
+  private async write(runId: string): Promise<void> {
+    const state = this.due.get(runId);
+    if (!state) return;
+    this.due.delete(runId);
+    // They are only a view of the log, so a fault here must not stop anything.
+    await writeRunFiles(this.folder, state, this.artifacts).catch((error: unknown) => {
+      this.logger.warn({ run_id: runId }, `the run's files were not written: ${messageOf(error)}`);
+    });
+  }
+}
