@@ -23,21 +23,26 @@ export class LogWriter extends LogReader {
   static override open(folder: string): LogWriter {
     const lock = FileLock.acquire(path.join(folder, 'events.lock'), LOCK_WAIT_MS);
     if (!lock) throw new LogLockedError(folder);
-    const database = openDatabase(path.join(folder, 'events.db'), false);
-    database.pragma('journal_mode = WAL');
-    // A reopened WAL database falls back to NORMAL, which can lose the last commits in a power cut.
-    database.pragma('synchronous = FULL');
-    createTables(database);
-    return new LogWriter(database, folder, lock);
+    try {
+      const database = openDatabase(path.join(folder, 'events.db'), false);
+      database.pragma('journal_mode = WAL');
+      // A reopened WAL database falls back to NORMAL, which can lose the last commits in a power cut.
+      database.pragma('synchronous = FULL');
+      createTables(database);
+      return new LogWriter(database, folder, lock);
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
   }
 
   nextSeq(): number {
-    return Number(this.sql('SELECT coalesce(max(seq), 0) + 1 FROM events').pluck().get());
+    return Number(this.column('SELECT coalesce(max(seq), 0) + 1 FROM events')[0]);
   }
 
   /** The run that a logged message belongs to. */
   runOfMessage(id: string): string | undefined {
-    return this.sql('SELECT run_id FROM messages WHERE id = ?').pluck().get(id) as string | undefined;
+    return this.column('SELECT run_id FROM messages WHERE id = ?', id)[0] as string | undefined;
   }
 
   /** One transaction: the message, where there is one, and all that followed from it. */
@@ -51,7 +56,7 @@ export class LogWriter extends LogReader {
           JSON.stringify(message),
         );
       }
-      const last = this.sql('SELECT hash FROM events WHERE run_id = ? ORDER BY seq DESC LIMIT 1').pluck().get(runId);
+      const [last] = this.column('SELECT hash FROM events WHERE run_id = ? ORDER BY seq DESC LIMIT 1', runId);
       let hash = typeof last === 'string' ? last : '';
       for (const event of events) {
         const body = JSON.stringify(event);
