@@ -126,7 +126,7 @@ function namingFile<Result>(file: string, read: () => Result): Result {
     return read();
   } catch (error) {
     if (!(error instanceof Database.SqliteError)) throw error;
-    const advice = 'restore it from a backup, or use another --state folder';
-    throw new Error(`the log ${file} can't be read: ${error.message}; ${advice}`, { cause: error });
+    const advice = /CORRUPT|NOTADB/.test(error.code) ? '; restore it from a backup, or use another --state folder' : '';
+    throw new Error(`the log ${file} can't be read: ${error.message}${advice}`, { cause: error });
   }
 }

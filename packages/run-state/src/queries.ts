@@ -25,8 +25,28 @@ export function recentAttempts(task: TaskState): readonly Attempt[] {
   return task.attempts.slice(task.forgiven);
 }
 
+/** Skipping a task doesn't skip what that task needed, so its dependants still wait for those. */
 export function unmetDependencies(state: RunState, task: TaskState): string[] {
-  return task.definition.depends_on.filter((id) => state.tasks.get(id)?.phase !== 'DONE');
+  const needed = reachThroughSkipped(state, task.definition.depends_on, ({ definition }) => definition.depends_on);
+  return needed.filter((id) => state.tasks.get(id)?.phase !== 'DONE');
+}
+
+/** The tasks that may become ready when this one is DONE. */
+export function waitersFor(state: RunState, task: TaskState): string[] {
+  return reachThroughSkipped(state, task.dependants, ({ dependants }) => dependants);
+}
+
+function reachThroughSkipped(
+  state: RunState,
+  first: readonly string[],
+  next: (skipped: TaskState) => readonly string[],
+): string[] {
+  const reached = new Set(first);
+  for (const id of reached) {
+    const task = state.tasks.get(id);
+    if (task?.resolution === 'skipped') for (const further of next(task)) reached.add(further);
+  }
+  return [...reached];
 }
 
 export function titleOf(task: Task): string {

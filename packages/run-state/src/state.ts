@@ -31,6 +31,7 @@ export interface Attempt {
   readonly agent: string;
   readonly base: string;
   readonly assignedAt: string;
+  readonly assignedSeq: number;
   readonly endedAt: string | null;
   /** False for one that isn't held against the task, such as one lost to a crash. */
   readonly counted: boolean;
@@ -66,6 +67,7 @@ export interface TaskState {
   readonly acceptedContracts: readonly Contract[];
   readonly handedIn: Change | null;
   readonly approvalSeq: number | null;
+  readonly doneSeq: number | null;
   readonly commit: string | null;
   readonly resolution: 'finished' | 'skipped' | 'replaced' | null;
 }

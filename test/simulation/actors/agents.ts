@@ -24,9 +24,12 @@ export class Agents {
   private readonly fixedHabits = new Map<string, Habit | null>();
   /** Tasks that are added later catch it too, which is what finds a chain of tasks with no end. */
   private readonly teamHabit: Habit | null;
+  /** Several tasks doing one rare thing at once is what finds a race. */
+  private readonly fashion: Habit;
 
   constructor(private readonly world: World) {
     this.teamHabit = world.random.chance(0.2) ? world.random.pick(HABITS) : null;
+    this.fashion = world.random.pick(['works', 'wants_contract', 'wants_contract', 'shares', 'clashes', 'blames']);
   }
 
   /** Null takes the runner down. */
@@ -69,7 +72,9 @@ export class Agents {
       const isSet = this.teamHabit ? id !== 't0' && random.chance(0.9) : random.chance(0.1);
       this.fixedHabits.set(id, isSet ? (this.teamHabit ?? random.pick(HABITS)) : null);
     }
-    return this.fixedHabits.get(id) ?? (random.chance(0.6) ? 'works' : random.pick(HABITS));
+    return (
+      this.fixedHabits.get(id) ?? (random.chance(0.5) ? 'works' : random.pick([this.fashion, random.pick(HABITS)]))
+    );
   }
 
   private editsFor({ task, scope, earlier, handed_in }: WorkOrder, habit: Habit): Tree {

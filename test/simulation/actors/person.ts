@@ -15,6 +15,8 @@ export class Person {
   meddle(state: RunState): Decision {
     const { random } = this.world;
     const tasks = tasksOf(state);
+    const [lesson] = state.lessons;
+    if (lesson && random.chance(0.5)) return { kind: 'drop_lesson', lesson };
     if (tasks.length > 0 && random.chance(0.6)) return this.decideAbout(state, random.pick(tasks));
     if (random.chance(0.1)) return { kind: 'cancel' };
     return random.pick<Decision>([
@@ -22,7 +24,6 @@ export class Person {
       { kind: 'resume', team: null },
       { kind: 'resume', team: { ...state.team, max_concurrency: random.between(1, 4) } },
       { kind: 'land', squash: random.chance(0.5), partial: random.chance(0.8) },
-      { kind: 'drop_lesson', lesson: state.lessons[0] ?? 'none' },
     ]);
   }
 
@@ -33,6 +34,7 @@ export class Person {
     const blocked = unfinished.filter(({ phase }) => phase === 'BLOCKED');
     this.patience -= 1;
     if (state.reason?.includes('budget')) return [{ kind: 'resume', team: { ...state.team, budget_usd: undefined } }];
+    if (this.world.random.chance(0.1)) return [this.meddle(state)];
     if (this.patience >= 0) return [...blocked.map((task) => this.decideAbout(state, task)), resume];
     if (!state.plan) return [this.patience < -10 ? { kind: 'cancel' } : resume];
     if (state.paused) return [resume];

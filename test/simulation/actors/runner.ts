@@ -13,6 +13,8 @@ import type { Agents } from './agents.ts';
 interface HeldJob {
   readonly order: RunnerOrder;
   hasStarted: boolean;
+  /** A slow job is overtaken by whole other tasks. */
+  stepsToWait: number;
   /** Kept, and sent again, until the planner says that it is in the log. */
   report: FinalReport | null;
 }
@@ -40,7 +42,8 @@ export class Runner {
     const { lease } = order.context;
     if (order.payload.instance !== this.instance || this.seen.has(lease)) return;
     this.seen.add(lease);
-    this.jobs.set(lease, { order, hasStarted: false, report: null });
+    const stepsToWait = this.world.random.chance(0.15) ? this.world.random.between(1, 40) : 0;
+    this.jobs.set(lease, { order, hasStarted: false, stepsToWait, report: null });
   }
 
   /** Takes one job one step further. */
@@ -51,6 +54,8 @@ export class Runner {
     if (order.type === 'orchestrator_assigned') {
       const payload = this.agents.orchestrate(order.payload);
       this.finish(job, payload && { ...envelope, type: 'orchestrator_result', payload });
+    } else if (job.hasStarted && job.stepsToWait > 0) {
+      job.stepsToWait -= 1;
     } else if (job.hasStarted) {
       const payload = this.agents.work(order.payload);
       this.finish(job, payload && { ...envelope, type: 'task_complete', payload });

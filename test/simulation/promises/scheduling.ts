@@ -22,7 +22,7 @@ export function watchScheduling(): Watch {
       must(event.base === state.head, "a task starts from the branch's tip");
       must(!holdOf(state, event.agent), 'an agent that is held gets no work');
       must([...state.jobs.values()].filter(isRunnerJob).length <= state.team.max_concurrency, 'max_concurrency holds');
-      for (const id of depends_on) must(taskOf(state, id).phase === 'DONE', 'a task waits for its dependencies');
+      must(!isWaiting(state, depends_on), 'a task waits for its dependencies');
       const taken = state.claims.flatMap((id) =>
         id === event.task ? [] : coveredBy(taskOf(state, id).definition.files),
       );
@@ -31,14 +31,21 @@ export function watchScheduling(): Watch {
 
     atRest(state) {
       must(state.reason, 'a run that waits says why');
-      if (state.paused) return;
+      if (state.paused || state.reason.includes('crewbus resume')) return;
       const isBroke = state.spending.usd >= (state.team.budget_usd ?? Infinity);
       for (const { phase, blocked, definition } of state.tasks.values()) {
         if (phase === 'BLOCKED') must(blocked?.reason, 'a blocked task says why');
         if (phase === 'BLOCKED' || phase === 'DONE') continue;
-        const waits = definition.depends_on.some((id) => taskOf(state, id).phase !== 'DONE');
+        const waits = isWaiting(state, definition.depends_on);
         must(waits || isBroke || holdOf(state, definition.agent), 'the tasks that need no blocked one carry on');
       }
     },
   };
+}
+
+function isWaiting(state: RunState, dependencies: readonly string[]): boolean {
+  return dependencies.some((id) => {
+    const { phase, resolution, definition } = taskOf(state, id);
+    return phase !== 'DONE' || (resolution === 'skipped' && isWaiting(state, definition.depends_on));
+  });
 }

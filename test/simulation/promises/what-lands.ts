@@ -7,6 +7,7 @@ import { must, type Watch } from './observer.ts';
 export function watchWhatLands(repository: Repository): Watch {
   const approved = new Map<string, string | null>();
   const acceptedTexts = new Map<string | null, string>();
+  const askedAgainst = new Map<string | undefined, string | undefined>();
   const sources = new Map<string, string>();
   const verified = new Set<string>();
   const landed = new Map<string, string>();
@@ -21,17 +22,23 @@ export function watchWhatLands(repository: Repository): Watch {
       else must(own.includes(path) || (path === SHARED && own.length > 0), 'nothing lands outside its scope');
     }
     if (task === null) return;
+    const [oldText, newText] = [repository.get(parent).tree[CONTRACT], tree[CONTRACT]];
+    must(newText === oldText || askedAgainst.get(newText) === oldText, "a contract's change undoes no other");
     must(!landed.has(task), 'each task lands once');
     landed.set(task, id);
     const source = approved.get(task);
     must(source && sources.get(id) === source, 'what lands is the approved commit, and the log links the two');
     const briefed = repository.get(repository.get(source).parent ?? '').tree[CONTRACT];
     const reads = taskOf(state, task).definition.reads.includes(CONTRACT);
-    must(!reads || briefed === repository.get(parent).tree[CONTRACT], 'a task lands against the contract that it read');
+    must(!reads || briefed === oldText, 'a task lands against the contract that it read');
   }
 
   return {
-    onEvent(event) {
+    onEvent(event, state) {
+      if (event.type === 'attempt_finished' && event.outcome.kind === 'interface_change') {
+        const attempt = taskOf(state, event.task).attempts.find(({ lease }) => lease === event.lease);
+        askedAgainst.set(event.outcome.contract.content, repository.get(attempt?.base ?? '').tree[CONTRACT]);
+      }
       if (event.type === 'task_approved') approved.set(event.task, event.commit);
       if (event.type === 'task_sent_back' || event.type === 'task_blocked') approved.delete(event.task);
       if (event.type === 'contract_ruled' && event.accept) acceptedTexts.set(event.task, event.contract.content);

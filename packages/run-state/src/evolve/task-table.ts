@@ -1,5 +1,5 @@
 import type { Task } from '@crewbus/protocol';
-import { taskOf, unmetDependencies } from '../queries.ts';
+import { taskOf, unmetDependencies, waitersFor } from '../queries.ts';
 import type { Attempt, RunState, TaskPhase, TaskState } from '../state.ts';
 
 const DEFAULT_ESTIMATE_SECONDS = 300;
@@ -15,7 +15,7 @@ export function updateTask(state: RunState, id: string, changes: Partial<TaskSta
   const indexed = indexTask(next, task);
   if (task.phase !== 'DONE') return indexed;
   const finished = { ...indexed, unfinished: indexed.unfinished - 1 };
-  return task.dependants.reduce((at, dependant) => indexTask(at, taskOf(at, dependant)), finished);
+  return waitersFor(finished, task).reduce((at, dependant) => indexTask(at, taskOf(at, dependant)), finished);
 }
 
 export function updateAttempt(state: RunState, id: string, changes: Partial<Attempt>, lease?: string): RunState {
@@ -59,6 +59,7 @@ function newTask(definition: Task, position: number, origin: TaskState['origin']
     acceptedContracts: [],
     handedIn: null,
     approvalSeq: null,
+    doneSeq: null,
     commit: null,
     resolution: null,
   };

@@ -6,13 +6,14 @@ import { closeJob, openJob, spend } from './ledger.ts';
 import { countMishap, unblock, withoutInquiryAbout } from './planning.ts';
 import { updateAttempt, updateTask } from './task-table.ts';
 
-function newAttempt({ attempt, lease, agent, base, at }: EventOf<'task_assigned'>): Attempt {
+function newAttempt({ attempt, lease, agent, base, at, seq }: EventOf<'task_assigned'>): Attempt {
   return {
     number: attempt,
     lease,
     agent,
     base,
     assignedAt: at,
+    assignedSeq: seq,
     endedAt: null,
     counted: true,
     brief: null,
@@ -97,8 +98,8 @@ export const taskEvolvers = {
 
   task_approved: (state, { task, seq }) => updateTask(state, task, { phase: 'APPROVED', approvalSeq: seq }),
 
-  task_done: (state, { task, commit }) =>
-    updateTask(voidRivalContracts(state, task), task, { phase: 'DONE', commit, resolution: 'finished' }),
+  task_done: (state, { task, commit, seq }) =>
+    updateTask(voidRivalContracts(state, task), task, { phase: 'DONE', commit, doneSeq: seq, resolution: 'finished' }),
 
   question_answered(state, { task, text }) {
     const { setback } = lastAttempt(taskOf(state, task));

@@ -32,7 +32,7 @@ export function workOrder(
     earlier: task.handedIn ?? earlierWork(earlier),
     handed_in: task.handedIn !== null,
     setback: setbackToAddress(earlier),
-    guidance: [...task.guidance, ...(previous ? contractNews(state, task) : [])],
+    guidance: [...task.guidance, ...contractNews(state, task, earlier[0])],
     dependencies: definition.depends_on.map((id) => {
       const dependency = taskOf(state, id);
       const isFinished = dependency.resolution === 'finished';
@@ -48,8 +48,8 @@ export function workOrder(
 }
 
 /** A task that was waiting when a contract changed is not sent back, but its earlier work may no longer fit. */
-function contractNews(state: RunState, task: TaskState): string[] {
-  return changedContractsOf(state, task).map(
+function contractNews(state: RunState, task: TaskState, first: Attempt | undefined): string[] {
+  return (first ? changedContractsOf(state, task, first) : []).map(
     (path) => `The contract ${path} has changed during this run. Read its present text, and make your work fit it.`,
   );
 }

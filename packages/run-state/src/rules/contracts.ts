@@ -8,8 +8,8 @@ import {
   oneLine,
   type Setback,
 } from '@crewbus/protocol';
-import { leaseOfTask, tasksOf, titleOf } from '../queries.ts';
-import type { RunState, TaskState } from '../state.ts';
+import { lastAttempt, leaseOfTask, tasksOf, titleOf } from '../queries.ts';
+import type { Attempt, RunState, TaskState } from '../state.ts';
 import { successorOf } from './fix-tasks.ts';
 import { stopInquiryAbout } from './run-status.ts';
 import { afterSetback, block, sendBack, timesMet } from './setbacks.ts';
@@ -55,6 +55,16 @@ export function onContractRequest(
     const reason = `the agent asked to change ${oneLine(path)}, which ${fault}`;
     return afterSetback(state, id, { cause: 'result', reason, detail: '' }, change);
   }
+  if (contractsLandedSince(state, lastAttempt(task).assignedSeq).includes(path)) {
+    const reason = `the contract ${path} changed while the agent wrote its request`;
+    return [
+      sendBack(id, {
+        cause: 'interrupted',
+        reason,
+        detail: 'Read its new text. Ask again if you still need a change.',
+      }),
+    ];
+  }
   const setback: Setback = {
     cause: 'contract',
     reason: `asks to change ${path}: ${oneLine(request.reason)}`,
@@ -88,12 +98,14 @@ export function readersOf(state: RunState, path: string, author: TaskState): Tas
   });
 }
 
-/** The contracts that the task reads and that other tasks have changed in this run. */
-export function changedContractsOf(state: RunState, task: TaskState): string[] {
-  const landed = [...state.tasks.values()].flatMap(({ commit, acceptedContracts }) =>
-    commit ? acceptedContracts : [],
-  );
-  return [...new Set(landed.map(({ path }) => path))].filter(readsOf(state, task)).sort();
+/** The contracts that the task reads, and that have changed since an attempt of its own began. */
+export function changedContractsOf(state: RunState, task: TaskState, since: Attempt): string[] {
+  return contractsLandedSince(state, since.assignedSeq).filter(readsOf(state, task));
+}
+
+function contractsLandedSince(state: RunState, seq: number): string[] {
+  const landed = [...state.tasks.values()].filter(({ commit, doneSeq }) => commit && doneSeq && doneSeq > seq);
+  return [...new Set(landed.flatMap(({ acceptedContracts }) => acceptedContracts.map(({ path }) => path)))].sort();
 }
 
 function readsOf(state: RunState, { definition }: TaskState): (path: string) => boolean {

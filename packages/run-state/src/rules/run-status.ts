@@ -41,8 +41,12 @@ export function pauseUnattended(state: RunState, context: Context): Fact[] {
 }
 
 export function continueRun(state: RunState, context: Context): Fact[] {
-  const mayContinue = state.status === 'waiting' && !state.paused && isAttended(state, context);
-  return mayContinue && canProgress(state) ? [{ type: 'run_continued' }] : [];
+  if (state.status !== 'waiting' || state.paused) return [];
+  const isFree = canProgress(state);
+  if (isFree && isAttended(state, context)) return [{ type: 'run_continued' }];
+  // A decision may have changed what it waits for.
+  const reason = isFree ? 'it is ready to go on, with "crewbus resume"' : whyWaiting(state);
+  return reason === state.reason || state.unfinished === 0 ? [] : [{ type: 'run_waiting', reason }];
 }
 
 export function waitForPerson(state: RunState): Fact[] {
@@ -55,6 +59,8 @@ export function finishRun(state: RunState, context: Context): Fact[] {
   const done: Fact = { type: 'run_finished', status: 'done', reason: null };
   if (state.request.mode === 'plan') return state.plan && state.jobs.size === 0 ? [done] : [];
   if (!state.plan || state.unfinished > 0 || state.head === null || state.jobs.size > 0) return [];
+  // Every task may have been skipped while the contracts were on their way.
+  if (state.contractsPending) return [];
 
   const { landing, head } = state;
   const hasTried = landing && landing.kind !== 'open' && landing.head === head;

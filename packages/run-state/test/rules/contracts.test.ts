@@ -166,6 +166,18 @@ describe('when a changed contract lands', () => {
     expect(run.order('b-3').scope.accepted_contracts).toEqual([]);
   });
 
+  test('a request that was written against the old text goes back unruled', () => {
+    const run = accepted({ b: {} });
+    run.lands('a-2');
+    const reason = `the contract ${CONTRACT} changed while the agent wrote its request`;
+    expect(run.attempt('b-1', wants('v3'))).toEqual([
+      finished('b-1'),
+      sentBack('b', setback('interrupted', reason, expect.stringContaining('Ask again')), false),
+      assigned('b-2', { base: 'a' }),
+    ]);
+    expect(run.attempt('b-2', wants('v3'))[1]).toEqual(blocked('b', REQUEST, false));
+  });
+
   test("another task's open request is refused, for the same reason", () => {
     const run = accepted({ b: {} }, LEAD);
     run.attempt('b-1', wants('v3'));

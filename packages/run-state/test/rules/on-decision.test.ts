@@ -62,6 +62,13 @@ test('skip lets the dependants start', () => {
   expect(run.person('skip', { task: 'a' })).toEqual([skipped('a'), CONTINUED, assigned('b-1')]);
 });
 
+test("skipping the middle of a chain doesn't let its end start before its head is done", () => {
+  const run = started({ a: {}, b: { depends_on: ['a'] }, c: { depends_on: ['b'] } });
+  expect(run.person('skip', { task: 'b' })).toEqual([skipped('b')]);
+  expect(run.summary.tasks[2].reason).toBe('waits for a');
+  expect(run.lands('a-1').at(-1)).toEqual(assigned('c-1', { base: 'a' }));
+});
+
 test('skip stops a task at work, and ends the run with the last one', () => {
   expect(started({ a: {} }).person('skip', { task: 'a' })).toEqual([
     revoked('a', 'a-1', 'skipped by ann'),

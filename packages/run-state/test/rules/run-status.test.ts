@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import {
   asks,
   assigned,
+  CONTRACT,
   done,
   ended,
   id,
@@ -9,11 +10,13 @@ import {
   paused,
   planning,
   planOf,
+  Run,
   resumed,
   revoked,
   sentBack,
   setback,
   started,
+  waiting,
 } from '../kit/index.ts';
 
 const AUTO_LAND = { merge_rules: { auto_verify: ['test'], auto_land: true } };
@@ -39,7 +42,9 @@ test('a planner that was started just to take an answer starts no agent', () => 
   run.context.supervisor = 'new';
   expect(run.person('answer', { task: 'a', text: 'Cents' })).toEqual([
     { type: 'question_answered', task: 'a', by: 'ann', text: 'Cents' },
+    waiting('it is ready to go on, with "crewbus resume"'),
   ]);
+  expect(run.tick()).toEqual([]);
 });
 
 test('auto_land lands before the run is done, and tries once', () => {
@@ -60,6 +65,16 @@ test.each(['refused', 'landed'])('auto_land is not satisfied by a part that was 
   if (outcome === 'landed') run.merger('land', { kind: 'landing_verified', move, tree: id('tree'), checks: [] });
   const events = outcome === 'landed' ? run.merger('land-move', { kind: 'moved' }) : run.merger('land', REFUSAL);
   expect(events.slice(1)).toEqual([autoLand('b')]);
+});
+
+test('a run whose tasks were all skipped is not done while its contracts are on their way', () => {
+  const run = new Run();
+  run.request({ plan: { ...planOf({ a: {} }), contracts: [{ path: CONTRACT, content: 'v1' }] } });
+  run.baseChecked();
+  run.moved();
+  run.person('skip', { task: 'a' });
+  run.verified();
+  expect(run.merger('move', REFUSAL).at(-1)).toEqual(paused('fault', 'uncommitted work'));
 });
 
 test('a run that only plans ends with its plan, and makes no branch', () => {
