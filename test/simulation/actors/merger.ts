@@ -74,7 +74,7 @@ export class Merger {
     }
     const { checks, setback } = runChecks(commands, repository.get(tip).tree);
     const merge = { parcel: repository.parcel(onto, tip), commits, checks };
-    if (this.world.faults(setback ? 2 : 0.1)) return { kind: 'merge_verified', ...this.withoutProof(merge) };
+    if (this.world.faults(setback ? 10 : 0.1)) return { kind: 'merge_verified', ...this.withoutProof(merge) };
     return setback ? { kind: 'failed', setback, checks } : { kind: 'merge_verified', ...merge };
   }
 
