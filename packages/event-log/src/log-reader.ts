@@ -36,8 +36,9 @@ export class LogReader {
   }
 
   latestRunId(mode?: string): string | undefined {
-    const query =
-      "SELECT run_id FROM events WHERE type = 'run_requested' AND (:mode IS NULL OR body ->> 'mode' = :mode) ORDER BY seq DESC LIMIT 1";
+    // A damaged event is not passed over: whoever reads its run is told of it.
+    const query = `SELECT run_id FROM events WHERE type = 'run_requested'
+      AND (:mode IS NULL OR iif(json_valid(body), body ->> 'mode', :mode) = :mode) ORDER BY seq DESC LIMIT 1`;
     return this.column(query, { mode: mode ?? null })[0] as string | undefined;
   }
 
