@@ -1,6 +1,6 @@
 import { type RunRecord, recordInLog, withExport } from '@crewbus/audit';
 import { RepositoryError, type UserRepository } from '@crewbus/git';
-import { UsageError } from './exit.ts';
+import { EXIT, UsageError } from './exit.ts';
 import type { CommonOptions } from './options.ts';
 import { repositoryOf } from './places.ts';
 import { chosenRunId, openLog } from './read-run.ts';
@@ -23,6 +23,8 @@ export async function withRecord<Result>(
     const opened = await openLog(options);
     return use(recordInLog(opened.log, chosenRunId(opened, options.run), await repositoryIfAny(options)));
   }
+  // Unlike death by a signal, an exit removes the unpacked export. A command that stops in its own way is left to.
+  process.once('SIGINT', () => process.listenerCount('SIGINT') === 0 && process.exit(EXIT.interrupted));
   return withExport(exportFile, (record) => {
     if (options.run === undefined || `crewbus/${record.runId}`.includes(options.run)) return use(record);
     throw new UsageError(`${exportFile} holds run ${record.runId}, not "${options.run}"; leave out --run`);

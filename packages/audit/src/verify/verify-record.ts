@@ -20,7 +20,8 @@ export interface Fault {
 
 /** The counts are of what was found sound, up to the fault if there is one. */
 export interface Verification {
-  run_id: string;
+  /** Null for an export that is too damaged to tell. */
+  run_id: string | null;
   verdict: 'PASS' | 'FAIL';
   fault: Fault | null;
   status: RunStatus | null;
@@ -40,6 +41,13 @@ export interface Anchor {
 /** Goes through the events once, and holds each to everything, so that the fault it names is the first. */
 export function verifyRecord(record: RunRecord, anchor?: Anchor): Promise<Verification> {
   return withScratchFolder((scratch) => new Verifier(record, anchor, scratch).run());
+}
+
+/** The verdict on an export that couldn't even be opened. Any other error is thrown again. */
+export function failedAsDamaged(error: unknown): Verification {
+  if (!(error instanceof DamagedExportError)) throw error;
+  const nothingChecked = { status: null, head: null, events: 0, artifacts: 0, commits: 0, notes: [] };
+  return { run_id: null, verdict: 'FAIL', fault: { seq: null, reason: error.message }, ...nothingChecked };
 }
 
 class Verifier {

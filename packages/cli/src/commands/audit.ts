@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import {
   type Anchor,
+  failedAsDamaged,
   ownSigningKey,
   readCheckpoint,
   readSigner,
@@ -63,9 +64,7 @@ async function verify(file: string | undefined, options: VerifyOptions): Promise
   }
   const anchor = anchorOf(options);
   const verifications =
-    file === undefined
-      ? await verifyInLog(options, anchor)
-      : [await withRecord(file, options, (record) => verifyRecord(record, anchor))];
+    file === undefined ? await verifyInLog(options, anchor) : [await verifyFile(file, options, anchor)];
   if (verifications.some(({ fault }) => fault)) process.exitCode = EXIT.failed;
   if (options.json) printJson(options.all ? verifications : verifications[0]);
   else print(verifications.map((verification) => describeVerification(verification, anchor)).join('\n\n'));
@@ -75,6 +74,10 @@ function anchorOf({ checkpoint, signer }: VerifyOptions): Anchor | undefined {
   if (checkpoint === undefined && signer !== undefined) throw new UsageError('--signer needs a --checkpoint to check');
   if (checkpoint === undefined) return undefined;
   return { checkpoint: readCheckpoint(checkpoint), signer: signer === undefined ? undefined : readSigner(signer) };
+}
+
+function verifyFile(file: string, options: VerifyOptions, anchor: Anchor | undefined): Promise<Verification> {
+  return withRecord(file, options, (record) => verifyRecord(record, anchor)).catch(failedAsDamaged);
 }
 
 async function verifyInLog(options: VerifyOptions, anchor: Anchor | undefined): Promise<Verification[]> {
@@ -98,7 +101,7 @@ function runsToVerify(opened: OpenLog, { all, run }: VerifyOptions, anchor: Anch
 
 function describeVerification(verification: Verification, anchor: Anchor | undefined): string {
   const { run_id, fault, status, head, events, artifacts, commits, notes } = verification;
-  if (fault) return `FAIL: run ${run_id}: ${fault.reason}`;
+  if (fault) return `FAIL: ${run_id === null ? '' : `run ${run_id}: `}${fault.reason}`;
   const signed = anchor?.checkpoint;
   return [
     `PASS: run ${run_id} (${status})`,

@@ -1,0 +1,120 @@
+import { copyFileSync, rmSync } from 'node:fs';
+import { ArtifactStore } from '@crewbus/artifacts';
+import { rebuildRepository, withExport } from '@crewbus/audit';
+import { PrivateRepository, UserRepository } from '@crewbus/git';
+import { describe, expect, test } from 'vitest';
+import { Frozen, fixture } from './support/frozen.ts';
+
+const OTHER = 'f'.repeat(40);
+
+async function expectFault(frozen, event, reason) {
+  const fault = { seq: event.seq, reason: expect.stringContaining(reason) };
+  expect(await frozen.rechain().verify()).toMatchObject({ verdict: 'FAIL', fault });
+}
+
+describe('under a sound chain, the first event that breaks a promise is named', () => {
+  test.each([
+    ['base_checked', (event) => event.checks.pop(), 'without a pass of the check'],
+    ['base_checked', (event) => Object.assign(event, { tree: OTHER }), "names the base's tree"],
+    ['merge_verified', (event) => Object.assign(event.checks[0], { outcome: 'failed' }), 'without a pass of the check'],
+    ['merge_verified', (event) => Object.assign(event.checks[0], { command: 'true' }), 'without a pass of the check'],
+    ['merge_verified', (event) => Object.assign(event.parcel, { base: OTHER }), "not the branch's tip"],
+    ['merge_verified', (event) => Object.assign(event.parcel, { tree: OTHER }), `names tree ${OTHER}`],
+    ['merge_verified', (event) => Object.assign(event.commits[0], { source: OTHER }), 'no approval of that commit'],
+    ['merge_verified', (event) => event.commits.pop(), "neither a task's commit nor the contracts"],
+    ['task_approved', (event) => Object.assign(event, { commit: OTHER }), 'not its commit'],
+    ['task_approved', (event) => Object.assign(event, { attempt: 9 }), 'not its latest'],
+    ['branch_moved', (event) => Object.assign(event, { to: OTHER }), 'was not verified'],
+    ['branch_moved', (event) => Object.assign(event, { from: OTHER }), 'but it was at'],
+    ['task_done', (event) => Object.assign(event, { commit: OTHER }), 'never landed'],
+    ['task_done', (event) => Object.assign(event, { commit: null }), 'never landed'],
+    ['task_started', (event) => Object.assign(event, { task: 'ghost' }), 'does not follow'],
+    ['land_verified', (event) => event.checks.pop(), 'without a pass of the check'],
+    ['land_verified', (event) => Object.assign(event.move, { branch: 'release' }), 'from which the run did not start'],
+    ['run_landed', (event) => Object.assign(event, { commit: OTHER }), 'was not verified'],
+  ])('%s: %s', async (type, forge, reason) => {
+    const frozen = new Frozen();
+    forge(frozen.last(type));
+    await expectFault(frozen, frozen.last(type), reason);
+  });
+
+  test('an approval of an attempt that failed', async () => {
+    const frozen = new Frozen();
+    frozen.last('attempt_finished', 'survey').outcome = { kind: 'question', question: 'Why?' };
+    await expectFault(frozen, frozen.last('task_approved', 'survey'), 'did not pass');
+  });
+
+  test('a run that is called done too early', async () => {
+    const frozen = new Frozen();
+    frozen.events = frozen.events.filter((event) => event !== frozen.last('task_done'));
+    await expectFault(frozen, frozen.last('run_finished'), 'some of its tasks are not');
+  });
+
+  test.each([
+    ['reviewers', (team) => team.review.agents.push(team.agents[0]), 'without the verdicts'],
+    ['a person', (team) => Object.assign(team.merge_rules, { approval: 'all' }), 'approval of a person'],
+    ['a person, by path', (team) => Object.assign(team.merge_rules, { approval: ['{menu,prices}'] }), 'of a person'],
+  ])('a change that the team wanted %s to see', async (_, forge, reason) => {
+    const frozen = new Frozen();
+    forge(frozen.events[0].team);
+    await expectFault(
+      frozen,
+      frozen.events.find(({ type, commit }) => type === 'task_approved' && commit),
+      reason,
+    );
+  });
+});
+
+describe('the commits are held against the events', () => {
+  test("a rewritten event is found through the next commit's trailer, with no checkpoint", async () => {
+    const frozen = new Frozen();
+    frozen.events[0].by = 'Someone else';
+    const merge = frozen.events.find(({ type, commits }) => type === 'merge_verified' && commits.length > 0);
+    await expectFault(frozen, merge, 'does not have the trailer "Crewbus-Approval');
+  });
+
+  test('a contract that the plan did not have', async () => {
+    const frozen = new Frozen();
+    frozen.last('plan_accepted').plan.contracts[0].content = 'Anything goes.\n';
+    await expectFault(
+      frozen,
+      frozen.events.find(({ type }) => type === 'merge_verified'),
+      "not the plan's contracts",
+    );
+  });
+
+  test('a change outside its scope', async () => {
+    const frozen = new Frozen();
+    frozen.events[0].team.merge_rules.protected.push('menu', 'prices');
+    const merge = frozen.events.find(({ type, commits }) => type === 'merge_verified' && commits.length > 0);
+    await expectFault(frozen, merge, 'is protected');
+  });
+
+  test('a landed commit with more in it than was approved', async () => {
+    const frozen = new Frozen();
+    const { root } = frozen.project;
+    await withExport(fixture('export.tar'), (record) => rebuildRepository(record, `${root}/rebuilt`));
+    const repository = await PrivateRepository.open(`${root}/forge.git`, await UserRepository.open(`${root}/rebuilt`));
+    const merge = frozen.last('merge_verified');
+    const { base, commit: honest } = merge.parcel;
+    const tree = await repository.withFiles(honest, [{ path: merge.commits[0].task, content: 'unseen\n' }]);
+    const commit = await repository.commit({ tree, parents: [base], message: 'Work', author: 'a', at: merge.at });
+    const store = new ArtifactStore(`${root}/store`);
+    merge.parcel = await repository.pack({ base, commit }, store);
+    merge.commits[0].commit = commit;
+    copyFileSync(store.pathOf(merge.parcel.bundle), `${frozen.folder}/artifacts/${merge.parcel.bundle.sha256}`);
+    await expectFault(frozen, merge, 'not the conflict-free merge of the approved');
+  });
+
+  test('an artifact that is altered or missing, and a base that is left out', async () => {
+    const frozen = new Frozen();
+    const started = frozen.last('task_started');
+    const name = `artifacts/${started.prompt.sha256}`;
+    frozen.write(name, 'Do something else.');
+    await expectFault(frozen, started, `the artifact ${name} does not match`);
+    rmSync(`${frozen.folder}/${name}`);
+    await expectFault(frozen, started, `the artifact ${name} is missing`);
+    frozen.manifest.snapshots = null;
+    await expectFault(frozen, frozen.last('base_checked'), 'the export lacks it');
+  });
+});

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { FileLock } from '@crewbus/artifacts';
+import { expect, test } from 'vitest';
+import { checkedBy, eventually, newProject, waitFor } from '../support/crew.ts';
+import { Frozen } from './support/frozen.ts';
+
+const NOW = ['gc', '--older-than', '0'];
+const names = (findings) => findings.map(({ name }) => name);
+const keptFor = (name, reason) => ({ name, reason: expect.stringContaining(reason) });
+
+test("it leaves a live run and an unlanded branch, and what it frees isn't needed to land or to replay", async () => {
+  const project = newProject();
+  const script = `echo yes > "$BOARD/started"; ${waitFor('go')}; echo a > a`;
+  const running = project.json(project.planned({ a: script }, checkedBy('true')));
+  await eventually(() => project.posted('started')).toBe('yes');
+  expect(await project.json(NOW)).toMatchObject({ removed: [], kept: [{}, { reason: 'its run has not ended' }] });
+  project.post('go');
+  const { branch, head } = await running;
+
+  const files = () => readdirSync(project.state, { recursive: true }).filter((name) => !name.startsWith('events.db'));
+  const before = files();
+  const planned = await project.json([...NOW, '--dry-run']);
+  expect(files()).toEqual(before);
+  expect(names(planned.removed)).toEqual(expect.arrayContaining(['runner/slots', 'merger/slots', 'logs']));
+  expect(planned.kept).toEqual([keptFor(branch, 'no branch of yours holds')]);
+  expect(await project.json(NOW)).toEqual({ ...planned, dry_run: false });
+  expect(readdirSync(`${project.state}/runner/slots`)).toEqual([]);
+
+  await project.json(['land', '--squash']);
+  expect((await project.json(['gc'])).kept).toEqual([keptFor(branch, 'too recent')]);
+  project.git('switch', '--quiet', branch);
+  expect((await project.json(NOW)).kept).toEqual([keptFor(branch, 'checked out')]);
+  project.commit({ mine: 'more\n' });
+  project.git('switch', '--quiet', 'main');
+  expect((await project.json(NOW)).kept).toEqual([keptFor(branch, 'moved outside Crewbus')]);
+  project.git('branch', '--force', branch, head);
+  project.git('branch', 'crewbus/mine');
+  expect(names((await project.json(NOW)).removed)).toEqual([branch]);
+  expect(project.git('branch', '--format=%(refname:short)')).toBe('crewbus/mine\nmain');
+
+  project.git('reflog', 'expire', '--expire=now', '--all');
+  project.git('gc', '--quiet', '--prune=now');
+  expect((await project.json(['replay', '--into', '../rebuilt'])).rebuilt).toMatchObject({ head, notes: [] });
+});
+
+test("it follows no link, and keeps strangers' files, unreported work and a live service's folder", async () => {
+  const project = await new Frozen().layLog();
+  const inState = (name) => `${project.state}/${name}`;
+  const strangers = [
+    '../board/1/file',
+    'runner/slots/mine/file',
+    'runner/uncollected/x/file',
+    'logs/mine.log',
+    'nats/file',
+  ];
+  const own = ['runner/lock', 'merger/lock', 'runner/slots/1/work/file', 'runner/jobs/unreported/job.json'];
+  project.write(Object.fromEntries([...strangers, ...own].map((name) => [inState(name), ''])));
+  for (const link of ['runner/slots/1/work/link', 'runner/slots/2', 'merger/slots'])
+    symlinkSync(project.board, inState(link));
+
+  const lock = FileLock.acquire(inState('merger/lock'));
+  const cautious = await project.json(NOW);
+  lock.release();
+  expect(cautious.removed).toEqual([]);
+  expect(cautious.kept).toEqual([
+    keptFor('runner', 'not in the log yet'),
+    keptFor('merger', 'a live merger'),
+    keptFor('runner/uncollected/x', 'in no commit'),
+  ]);
+
+  rmSync(inState('runner/jobs'), { recursive: true });
+  expect(names((await project.json(NOW)).removed)).toEqual(['runner/slots']);
+  expect(readdirSync(inState('runner/slots'))).toEqual(['2', 'mine']);
+  expect(strangers.filter((name) => !existsSync(inState(name)))).toEqual([]);
+});
