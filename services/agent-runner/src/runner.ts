@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { installedClis } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { type Bus, JobHolder, type Logger, QUEUES } from '@crewbus/bus';
@@ -39,9 +40,12 @@ export class Runner {
   }
 
   async start(): Promise<void> {
-    const { bus, jobsFolder } = this.parts;
+    const { bus, jobsFolder, artifacts } = this.parts;
+    const leftOver = JobFolder.allIn(jobsFolder);
+    // With no report left to deliver, the store is only a cache of what the log has.
+    if (leftOver.length === 0) await rm(artifacts.folder, { recursive: true, force: true });
     // Before the first heartbeat: the planner gives up on any lease that it doesn't list.
-    for (const folder of JobFolder.allIn(jobsFolder)) await this.recover(folder);
+    for (const folder of leftOver) await this.recover(folder);
     bus.serve(SUBJECTS.outputRequests, ['output_request'], (request) => this.outputFor(request));
     void bus.consume(QUEUES.runner(RUNNER_NAME), RUNNER_ORDERS, (order) => {
       if (order.payload.instance !== this.holder.instance) return;
@@ -65,6 +69,8 @@ export class Runner {
       return await this.conclude(folder, slot, await carryOut(job));
     } catch (error) {
       logger.error({ ...order.context, err: error }, 'a job failed');
+      // A slot that is damaged would fail every checkout in the same way.
+      if (!folder.record()) slot.discard();
       return this.concludeCutShort(order, folder, slot, hindranceOfError(error));
     }
   }

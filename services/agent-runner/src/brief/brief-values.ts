@@ -9,7 +9,7 @@ import { fenced, inline, type Values } from '../prompts/template.ts';
 import { constraintsToAccountFor } from '../work/hand-off.ts';
 import { fieldsFromDiff } from '../work/output-schema.ts';
 import type { BriefSetting } from './brief.ts';
-import { GOAL_LENGTH, type StartingPoint } from './materials.ts';
+import { GOAL_LENGTH, type StartingPoint, takesWholeGoal } from './materials.ts';
 
 const ROLES: Record<BuiltInRole, string> = { investigator, architect, implementer, test_writer, verifier, reviewer };
 const INSTRUCTIONS = new Map(Object.entries(ROLES));
@@ -26,10 +26,11 @@ export function briefValues(order: WorkOrder, start: StartingPoint, folder: Brie
     agent_role: agent.role ?? '',
     system_prompt: agent.system_prompt?.trim() ?? '',
 
-    title: task.title ?? (task.description ? '' : oneLine(goal, GOAL_LENGTH) || task.id),
+    title: task.title ?? (task.description ? '' : goal || task.id),
     description: task.description?.trim() ?? '',
+    is_whole_goal: takesWholeGoal(order) && !task.title,
     type: task.type ?? '',
-    goal: goal === task.description ? '' : oneLine(goal, GOAL_LENGTH),
+    goal: takesWholeGoal(order) ? '' : oneLine(goal, GOAL_LENGTH),
     dependencies: few(order.dependencies.map((dependency) => dependency.task)),
     ...historyValues(order, start),
     reads: few([...agent.input_contracts, ...task.reads]),
@@ -67,6 +68,7 @@ export function briefValues(order: WorkOrder, start: StartingPoint, folder: Brie
 function historyValues({ setback, earlier, guidance }: WorkOrder, start: StartingPoint): Values {
   return {
     setback: setback?.reason ?? '',
+    found_fault: setback?.cause === 'fault_found',
     has_earlier_work: earlier !== null,
     has_guidance: guidance.length > 0,
     conflicts: few(start.conflicts),

@@ -49,6 +49,11 @@ export async function gatherMaterials(source: Source, order: WorkOrder, start: S
   return shelf.materials;
 }
 
+/** A task of a bare graph or a pipeline has no objective of its own. */
+export function takesWholeGoal({ task, goal }: WorkOrder): boolean {
+  return goal !== '' && (task.description ?? task.title ?? goal) === goal;
+}
+
 function newsOf({ guidance, setback }: WorkOrder, { setupFault }: StartingPoint): Note[] {
   const notes = [
     { title: 'Answers and rulings, oldest first', name: 'answers.md', content: guidance.join('\n\n') },
@@ -58,11 +63,12 @@ function newsOf({ guidance, setback }: WorkOrder, { setupFault }: StartingPoint)
   return notes.map((note) => ({ ...note, mayBeCut: true, isNews: true }));
 }
 
-function standingNotes({ memory, goal, task }: WorkOrder): Note[] {
+function standingNotes(order: WorkOrder): Note[] {
+  const { memory, goal } = order;
   const of = (kind: string): WorkOrder['memory'] => memory.filter((entry) => entry.kind === kind);
   const constraints = of('constraint').map(({ id, text }) => `${id}: ${text}`);
   const lessons = of('lesson').map(({ text }) => text);
-  const isGoalCut = goal.length > GOAL_LENGTH && goal !== task.description;
+  const isGoalCut = goal.length > GOAL_LENGTH && !takesWholeGoal(order);
   return [
     { title: "The team's constraints", name: 'constraints.md', content: constraints.join('\n') },
     { title: 'The goal in full', name: 'goal.md', content: isGoalCut ? goal : '' },

@@ -30,12 +30,18 @@ export class AgentSession {
     const { conversation } = this;
     this.job.folder.noteUsage(this.usage ?? UNKNOWN_USAGE);
     const resumed = conversation && prompts.followUp ? await this.run(prompts.followUp, conversation) : null;
+    if (resumed?.end.kind === 'not_resumable') this.remark('its conversation is lost, so it gets the whole brief');
     const run = resumed && resumed.end.kind !== 'not_resumable' ? resumed : await this.run(prompts.whole);
     const usage = { ...run.usage, cost_usd: run.usage.cost_usd ?? this.costStatedIn(run) };
     this.usage = this.usage ? sumOf(this.usage, usage) : usage;
     this.conversation = run.conversation;
     this.job.folder.noteUsage(this.usage);
     return readReply(run.end, this.job.order.payload, this.transcript.tail());
+  }
+
+  /** Tells a reader of the transcript why the agent starts again. */
+  remark(text: string): void {
+    this.transcript.write('stdout', `\n[crewbus: ${text}]\n`);
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import type { ArtifactStore } from '@crewbus/artifacts';
-import type { UserRepository } from '@crewbus/git';
+import { removeAll, type UserRepository } from '@crewbus/git';
 import { Workspace } from '@crewbus/workspace';
 
 /** A place for one job at a time, whose workspace is made on first use and then reused. */
@@ -29,6 +29,12 @@ export class Slot {
   async release(): Promise<void> {
     await this.opened?.release();
     this.isTaken = false;
+  }
+
+  /** Only for a slot that holds nobody's work. The next job makes it anew. */
+  discard(): void {
+    this.opened = null;
+    removeAll(Buffer.from(this.folder));
   }
 
   /** Moves a worktree whose work couldn't be collected out of the way of the next job. Returns where it is now. */

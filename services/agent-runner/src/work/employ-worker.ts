@@ -38,7 +38,8 @@ export async function employWorker(job: Job, order: WorkOrder, start: StartingPo
   const materials = await gatherMaterials(job, order, start);
   const briefing = writeBrief(order, { folder, start, materials, secrets });
   writeFileWhole(folder.briefFile, briefing.json);
-  const [brief, prompt] = await Promise.all([artifacts.putText(briefing.json), artifacts.putText(briefing.whole)]);
+  const opening = conversation ? briefing.followUp : briefing.whole;
+  const [brief, prompt] = await Promise.all([artifacts.putText(briefing.json), artifacts.putText(opening)]);
   await job.send(startedMessage(job.order, { brief, prompt }));
 
   const variables = { CREWBUS_TASK: task.id, CREWBUS_ATTEMPT: String(order.attempt) };
@@ -87,5 +88,6 @@ async function work(job: Job, order: WorkOrder, session: AgentSession, briefing:
   };
   const first = await turn(briefing);
   if (first.faults.length === 0 || first.collected.fault) return first;
+  session.remark(`asked to repair its result: ${first.faults.join('; ')}`);
   return turn(repairPrompts(briefing, first.faults));
 }

@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { JobBench, says } from '../job-bench.ts';
+
+test('a plan prompt has the goal, the team, its rules, and what was wrong last time', async () => {
+  const bench = new JobBench();
+  const plan = { tasks: [{ id: 'a' }] };
+  const report = await bench.consult(`${says({ ...plan, cost_usd: 1 })} # password-in-command`, {
+    rules: { checks: ['make test'], protected: ['pay/**'], constraints: ['No lead.'] },
+    question: { kind: 'plan', failing_base: { cause: 'checks', reason: 'make failed', detail: 'line 3' } },
+    rejected: { answer: '{"tasks":[]}', faults: ['the plan has no tasks'] },
+  });
+  expect(report).toMatchObject({ outcome: { kind: 'answered', answer: JSON.stringify(plan) }, usage: { cost_usd: 1 } });
+  const prompt = await bench.text(report.prompt);
+  const rules = ['`painter` (may read, write, run): Paints things', '`make test`', '`pay/**`', '- No lead.'];
+  for (const words of [
+    'Tidy the garden',
+    ...rules,
+    'make failed',
+    'line 3',
+    '{"tasks":[]}',
+    '- the plan has no tasks',
+  ]) {
+    expect(prompt).toContain(words);
+  }
+  expect(prompt).not.toMatch(/password-in-command|\{\{/);
+});
+
+test('an answer with no JSON is a fault, and its words are kept', async () => {
+  const { outcome } = await new JobBench().consult('echo I would paint it');
+  expect(outcome.setback).toMatchObject({ cause: 'result', detail: 'I would paint it\n' });
+});
