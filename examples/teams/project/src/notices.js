@@ -1,0 +1,3 @@
+export function dueNotice(loan) {
+  return `${loan.book} is due on day ${loan.dueDay}.`;
+}
