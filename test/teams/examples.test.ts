@@ -46,6 +46,7 @@ test('adding tests: analyse, write, then run and review side by side', async () 
   expect(statesOf(run)).toEqual({ analyst: 'DONE', author: 'DONE', executor: 'DONE', critic: 'DONE' });
   expect(project.git('diff', '--name-only', 'main', run.head)).toBe('test/fines.test.js');
   expect(project.posted('critic.prompt1')).toMatch(/Nothing tests the cap on fines.*=== 5/s);
+  expect(project.posted('executor.prompt1')).toContain('it changed: test/fines.test.js');
   expect(project.posted('executor.prompt1')).not.toContain('Nothing tests the cap');
 });
 

@@ -33,7 +33,15 @@ export const workOrderSchema = agentJob.extend({
   setback: setbackSchema.nullable(),
   /** Answers and rulings that the task has been given, oldest first. */
   guidance: z.array(z.string()),
-  dependencies: z.array(z.object({ task: z.string(), title: z.string(), hand_off: handOffSchema.nullable() })),
+  dependencies: z.array(
+    z.object({
+      task: z.string(),
+      title: z.string(),
+      /** The first of the paths that it changed. */
+      paths: z.array(z.string()),
+      hand_off: handOffSchema.nullable(),
+    }),
+  ),
   /** The constraints and lessons that bear on the task. */
   memory: z.array(z.object({ id: z.string(), kind: z.enum(['constraint', 'lesson']), text: z.string() })),
   conversation: conversationSchema.nullable(),

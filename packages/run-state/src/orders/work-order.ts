@@ -7,6 +7,8 @@ import { hiddenFrom, roleOf, scopeOf, workerOf } from './role-and-scope.ts';
 
 export type SharedOrderKeys = 'runner' | 'instance' | 'goal' | 'preparation' | 'timeout_seconds' | 'lease_seconds';
 
+const PATHS_OF_DEPENDENCY = 30;
+
 export function workOrder(
   state: RunState,
   task: TaskState,
@@ -39,6 +41,7 @@ export function workOrder(
       return {
         task: id,
         title: titleOf(dependency.definition),
+        paths: isFinished ? (lastAttempt(dependency).change?.paths.slice(0, PATHS_OF_DEPENDENCY) ?? []) : [],
         hand_off: isFinished ? lastAttempt(dependency).handOff : null,
       };
     }),

@@ -40,7 +40,7 @@ test('a report reaches the tasks that depend on it, and no others', () => {
   const run = started({ survey: { files: [] }, b: { depends_on: ['survey'] }, c: {} }, { max_concurrency: 2 });
   const hand_off = handOff({ report: FILE });
   run.attempt('survey-1', undefined, { change: null, hand_off });
-  expect(run.order('b-1').dependencies).toEqual([{ task: 'survey', title: 'survey', hand_off }]);
+  expect(run.order('b-1').dependencies).toEqual([{ task: 'survey', title: 'survey', paths: [], hand_off }]);
   expect(run.order('c-1').dependencies).toEqual([]);
 });
 

@@ -50,6 +50,7 @@ export function briefValues(order: WorkOrder, start: StartingPoint, folder: Brie
     may_run: role.rights.run,
     minutes: Math.max(1, Math.floor(order.timeout_seconds / 60)),
     is_program: agent.program.kind === 'command',
+    has_scratch: role.rights.write || role.rights.run,
     scratch: folder.scratch,
     brief_file: folder.briefFile,
     result_file: folder.resultFile,

@@ -78,10 +78,12 @@ function standingNotes(order: WorkOrder): Note[] {
 
 /** Every summary comes before any report. */
 function dependencyNotes({ dependencies }: WorkOrder): Note[] {
-  const summaries = dependencies.map(({ task, title, hand_off }) => {
-    const said = hand_off ? (hand_off.summary ?? 'Done.') : 'Skipped or replaced: do not count on its work.';
+  const summaries = dependencies.map(({ task, title, paths, hand_off }) => {
+    const isDone = hand_off !== null || paths.length > 0;
+    const said = isDone ? (hand_off?.summary ?? 'Done.') : 'Skipped or replaced: do not count on its work.';
+    const changed = paths.length > 0 ? `\n  Among the files that it changed: ${paths.join(', ')}` : '';
     const issues = (hand_off?.known_issues ?? []).map((issue) => `\n  Known issue: ${issue}`);
-    return `${task} (${oneLine(title, 100)}): ${said}${issues.join('')}`;
+    return `${task} (${oneLine(title, 100)}): ${said}${issues.join('')}${changed}`;
   });
   const documents = dependencies.flatMap(({ task, hand_off }): Note[] => [
     ...(hand_off?.outputs ?? []).map(({ name, content }) => ({ title: `${name}, from task "${task}"`, name, content })),

@@ -55,7 +55,7 @@ test("what doesn't fit the budget is given by a path that holds all of it", asyn
     agent: { context_budget: 3000 },
     task: { reads: ['docs/**'] },
     setback: { cause: 'checks', reason: 'the check failed', detail: `first ${'noise '.repeat(2500)} last` },
-    dependencies: [{ task: 'survey', title: 'Survey', hand_off: { ...hand_off, outputs: [] } }],
+    dependencies: [{ task: 'survey', title: 'Survey', paths: [], hand_off: { ...hand_off, outputs: [] } }],
   });
   const prompt = await bench.prompt();
   expect(tokensIn(prompt)).toBeLessThanOrEqual(3000);
