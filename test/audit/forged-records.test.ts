@@ -32,7 +32,7 @@ describe('under a sound chain, the first event that breaks a promise is named', 
     ['land_verified', (event) => event.checks.pop(), 'without a pass of the check'],
     ['land_verified', (event) => Object.assign(event.move, { branch: 'release' }), 'from which the run did not start'],
     ['run_landed', (event) => Object.assign(event, { commit: OTHER }), 'was not verified'],
-  ])('%s: %s', async (type, forge, reason) => {
+  ])('%s (%#)', async (type, forge, reason) => {
     const frozen = new Frozen();
     forge(frozen.last(type));
     await expectFault(frozen, frozen.last(type), reason);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { withExport, writeExport } from '@crewbus/audit';
 import { expect, test } from 'vitest';
 import { checkedBy, newProject } from '../support/crew.ts';
 import { Frozen, fixture } from './support/frozen.ts';
@@ -78,4 +79,16 @@ test('without the base, --into and export say which repository they need, and le
     expect(await project.crewbus(...args)).toMatchObject({ code: 1, stderr: expect.stringContaining('with --repo') });
     expect(existsSync(`${project.root}/out`)).toBe(false);
   }
+});
+
+test('a record gives the same bytes each time it is exported, and replaces no file but an export', async () => {
+  const { project } = new Frozen();
+  const exportTo = (name) =>
+    withExport(fixture('export.tar'), (record) => writeExport(record, `${project.repo}/${name}`));
+  await exportTo('run.tar');
+  const first = readFileSync(`${project.repo}/run.tar`);
+  await exportTo('run.tar');
+  expect(readFileSync(`${project.repo}/run.tar`).equals(first)).toBe(true);
+  await expect(exportTo('.git/config')).rejects.toThrow('exists and is not an export');
+  await expect(exportTo('missing/run.tar')).rejects.toThrow('does not exist');
 });

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { type Artifact, artifactsIn } from '@crewbus/protocol';
 import { pack } from 'tar-stream';
-import { AuditError } from '../audit-error.ts';
+import { AuditError, AuditInputError } from '../audit-error.ts';
 import { snapshotsOf } from '../record/ground.ts';
 import { foreignCommits } from '../record/parcels.ts';
 import { chainOf, type RunRecord } from '../record/run-record.ts';
@@ -22,7 +24,8 @@ export interface Exported {
 type Stored = Artifact & { store: ArtifactStore };
 
 /** The file is there whole or not at all, and only its owner can read it. A damaged record is refused. */
-export function writeExport(record: RunRecord, file: string): Promise<Exported> {
+export async function writeExport(record: RunRecord, file: string): Promise<Exported> {
+  await requireRoomFor(file);
   // Read once, since a live run's log goes on growing.
   const chain = [...chainOf(record)];
   const last = chain.at(-1);
@@ -57,6 +60,19 @@ export function writeExport(record: RunRecord, file: string): Promise<Exported> 
     await writeArchive(file, texts, artifacts, new Date(last.event.at));
     return { run_id: record.runId, events: chain.length, artifacts: artifacts.length, head };
   });
+}
+
+/** It replaces an earlier export or an empty file, and nothing else. */
+async function requireRoomFor(file: string): Promise<void> {
+  if (!statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory()) {
+    throw new AuditInputError(`the folder ${path.dirname(file)} does not exist; make it, or give another --out`);
+  }
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return;
+  // A tar file starts with the name of its first member.
+  const start = stats.isFile() ? await text(createReadStream(file, { end: 'manifest.json'.length })) : null;
+  if (start === '' || start === 'manifest.json\0') return;
+  throw new AuditInputError(`${file} exists and is not an export; remove it, or give another --out`);
 }
 
 function storedIn(store: ArtifactStore, holder: unknown): Stored[] {

@@ -24,7 +24,11 @@ export function stateGarbage(state: StateFolder): Finding[] {
     ...serviceGarbage(state, 'merger'),
     ...files.garbage('nats', "the broker's data", files.stat('nats/server.conf')?.isFile() ? ['nats'] : []),
     ...files.garbage('logs', "the services' own logs", oldLogs),
-    ...files.garbage('artifacts/*.partial', 'half-written files', lock('events.lock') ? partials : []),
+    ...files.garbage(
+      'artifacts/*.partial',
+      'half-written files',
+      partials.length > 0 && lock('events.lock') ? partials : [],
+    ),
     ...files
       .list('runner/uncollected', 'folder', /./)
       .map((name) => kept(name, 'it holds work that is in no commit; remove it yourself once you have what you need')),

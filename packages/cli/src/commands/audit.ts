@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import {
   type Anchor,
@@ -114,12 +113,6 @@ function describeVerification(verification: Verification, anchor: Anchor | undef
 
 async function exportRun(options: CommonOptions & { out: string }): Promise<void> {
   const file = path.resolve(options.out);
-  if (!statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory()) {
-    throw new UsageError(`the folder ${path.dirname(file)} does not exist; make it, or give another --out`);
-  }
-  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
-    throw new UsageError(`${file} is not a plain file; give --out a file's name`);
-  }
   const exported = await withRecord(undefined, options, (record) => writeExport(record, file));
   if (options.json) return printJson({ file, ...exported });
   const { run_id, events, artifacts } = exported;
