@@ -5,6 +5,13 @@ import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
+// Fastify takes longer to load than all the rest of a planner, so it has a bundle of its own, loaded at the first request.
+const lazyHttpApp = {
+  name: 'lazy-http-app',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/http-app\.ts$/ }, () => ({ path: './http-app.js', external: true })),
+};
+
 const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: {
@@ -13,7 +20,9 @@ const { outputFiles } = await build({
     planner: 'services/planner/src/main.ts',
     runner: 'services/agent-runner/src/main.ts',
     merger: 'services/merger/src/main.ts',
+    'http-app': 'packages/http-api/src/http-app.ts',
   },
+  plugins: [lazyHttpApp],
   outdir: 'dist',
   bundle: true,
   format: 'esm',

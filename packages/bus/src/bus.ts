@@ -6,7 +6,6 @@ import {
   eventSubject,
   type Message,
   type MessageOf,
-  type MessageType,
   messageOf,
   type RunEvent,
   SUBJECTS,
@@ -16,20 +15,25 @@ import { type ConsumerMessages, type JetStreamClient, type JsMsg, jetstream } fr
 import { type ObjectStore, Objm } from '@nats-io/obj';
 import { AuthorizationError, connect, type NatsConnection, nanos } from '@nats-io/transport-node';
 import { ArtifactTransit } from './artifact-transit.ts';
-import { decode, encode } from './codec.ts';
-import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
+import { decodeOn, encode } from './codec.ts';
+import { ARTIFACT_BUCKET, createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
 import type { Logger } from './service/logger.ts';
+import { type ClientKind, inboxPrefixOf, isInbox } from './users.ts';
 
 export interface BusAddress {
+  readonly kind: ClientKind;
   readonly url: string;
   readonly user?: string;
   readonly pass?: string;
 }
 
 type BusLogger = Pick<Logger, 'warn'>;
+type AddressedType = AddressedMessage['type'];
 type Reply = Message | Answer | undefined;
 
 const RETRY_MS = 200;
+/** A service that starts beside the planner finds its queue a moment later. */
+const FIRST_RETRY_MS = 20;
 
 /** One connection, on which everything that comes in is validated. It reconnects for as long as it is open. */
 export class Bus {
@@ -40,17 +44,18 @@ export class Bus {
   private prepared: Promise<ObjectStore> | undefined;
 
   private constructor(
+    readonly kind: ClientKind,
     private readonly connection: NatsConnection,
     store: ArtifactStore,
     private readonly logger: BusLogger,
   ) {
-    this.stream = jetstream(connection);
+    this.stream = jetstream(connection, { checkAPI: false, watcherPrefix: inboxPrefixOf(kind) });
     this.artifacts = new ArtifactTransit(store, () => this.prepare());
     void this.watchConnection();
   }
 
   static async connect(
-    { url, user, pass }: BusAddress,
+    { kind, url, user, pass }: BusAddress,
     store: ArtifactStore,
     logger: BusLogger,
     giveUp?: AbortSignal,
@@ -59,7 +64,8 @@ export class Bus {
     for (; ; await sleep(RETRY_MS)) {
       giveUp?.throwIfAborted();
       try {
-        return new Bus(await connect({ servers: url, user, pass, noAsyncTraces: true, ...retry }), store, logger);
+        const options = { servers: url, user, pass, inboxPrefix: inboxPrefixOf(kind), noAsyncTraces: true, ...retry };
+        return new Bus(kind, await connect(options), store, logger);
       } catch (error) {
         if (error instanceof AuthorizationError) throw error;
         logger.warn(`can't reach NATS at ${url}, and will try again: ${messageOf(error)}`);
@@ -95,34 +101,48 @@ export class Bus {
   }
 
   /** A handler that throws has found a broken invariant, and takes the process down. */
-  serve<Type extends MessageType>(
-    subject: string,
+  serve<Type extends AddressedType>(
+    subjects: string,
     types: readonly Type[],
     handle: (message: MessageOf<Type>) => Reply | Promise<Reply>,
   ): void {
-    const answer = async (text: string): Promise<Reply> => {
-      const decoded = decode(text, types);
+    this.serveText(subjects, async (text, subject) => {
+      const decoded = decodeOn(subject, text, types);
       if ('message' in decoded) return handle(decoded.message);
       this.setAside(subject, text, decoded.fault);
       return { error: decoded.fault };
-    };
+    });
+  }
+
+  /** For a handler that does its own validation. */
+  serveText(subjects: string, answer: (text: string, subject: string) => Promise<Reply>): void {
     void (async () => {
-      for await (const request of this.connection.subscribe(subject)) {
-        void answer(request.string()).then((reply) => reply && this.isOpen() && request.respond(JSON.stringify(reply)));
+      for await (const request of this.connection.subscribe(subjects)) {
+        // The asker chooses the reply's subject, and must not be able to publish with our rights that way.
+        const canReply = isInbox(request.reply ?? '');
+        void answer(request.string(), request.subject).then(
+          (reply) => reply && canReply && this.isOpen() && request.respond(JSON.stringify(reply)),
+        );
       }
     })();
   }
 
   /** One message at a time, in order, each acknowledged after its handler. Ends when the bus is closed. */
-  async consume<Type extends MessageType>(
+  consume<Type extends AddressedType>(
     queue: Queue,
     types: readonly Type[],
     handle: (message: MessageOf<Type>) => void | Promise<void>,
   ): Promise<void> {
-    for await (const delivery of this.deliveries(queue)) {
-      const decoded = decode(delivery.string(), types);
+    return this.consumeText(queue, async (text, subject) => {
+      const decoded = decodeOn(subject, text, types);
       if ('message' in decoded) await handle(decoded.message);
-      else this.setAside(delivery.subject, delivery.string(), decoded.fault);
+      else this.setAside(subject, text, decoded.fault);
+    });
+  }
+
+  async consumeText(queue: Queue, handle: (text: string, subject: string) => Promise<void>): Promise<void> {
+    for await (const delivery of this.deliveries(queue)) {
+      await handle(delivery.string(), delivery.subject);
       if (this.isOpen()) delivery.ack();
     }
   }
@@ -148,24 +168,28 @@ export class Bus {
   private async *deliveries(queue: Queue): AsyncIterable<JsMsg> {
     let messages: ConsumerMessages | undefined;
     this.onReconnect(() => messages?.stop());
-    while (this.isOpen()) {
+    for (let waitMs = FIRST_RETRY_MS; this.isOpen(); ) {
       try {
         await this.prepare();
-        await createConsumer(await this.stream.jetstreamManager(false), queue);
+        await createConsumer(await this.stream.jetstreamManager(), queue);
         const consumer = await this.stream.consumers.get(queue.stream, queue.consumer);
         messages = await consumer.consume({ max_messages: 32, expires: 5000, abort_on_missing_resource: true });
         yield* messages;
       } catch (error) {
         this.logger.warn(`can't read the queue ${queue.consumer}, and will try again: ${messageOf(error)}`);
-        await sleep(RETRY_MS);
+        await sleep(waitMs);
+        waitMs = Math.min(2 * waitMs, RETRY_MS);
       }
     }
   }
 
-  private prepare(): Promise<ObjectStore> {
+  /** For the planner, this creates the streams. */
+  prepare(): Promise<ObjectStore> {
     this.prepared ??= (async () => {
-      await createStreams(await this.stream.jetstreamManager(false));
-      return new Objm(this.stream).create('crewbus-artifacts', { ttl: nanos(MAX_AGE_MS) });
+      const stores = new Objm(this.stream);
+      if (this.kind !== 'planner') return stores.open(ARTIFACT_BUCKET, false);
+      await createStreams(await this.stream.jetstreamManager());
+      return stores.create(ARTIFACT_BUCKET, { ttl: nanos(MAX_AGE_MS) });
     })().catch((error: unknown) => {
       this.prepared = undefined;
       throw error;
@@ -173,14 +197,16 @@ export class Bus {
     return this.prepared;
   }
 
-  private setAside(subject: string, text: string, reason: string): void {
+  setAside(subject: string, text: string, reason: string): void {
     this.logger.warn({ subject, reason }, 'a message was set aside');
     if (this.isOpen())
       this.connection.publish(SUBJECTS.setAside, JSON.stringify({ subject, reason, body: text.slice(0, 65_536) }));
   }
 
   private async watchConnection(): Promise<void> {
-    for await (const { type } of this.connection.status()) {
+    for await (const status of this.connection.status()) {
+      const { type } = status;
+      if (type === 'error') this.logger.warn(`the NATS server refused something: ${messageOf(status.error)}`);
       if (type === 'disconnect') this.isConnected = false;
       if (type !== 'reconnect') continue;
       this.isConnected = true;

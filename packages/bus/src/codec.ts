@@ -1,4 +1,12 @@
-import { type Message, type MessageOf, type MessageType, messageOf, messageSchema } from '@crewbus/protocol';
+import {
+  type AddressedMessage,
+  type Message,
+  type MessageOf,
+  type MessageType,
+  messageOf,
+  messageSchema,
+  subjectOf,
+} from '@crewbus/protocol';
 import { z } from 'zod';
 
 export type Decoded<Type extends MessageType> = { message: MessageOf<Type> } | { fault: string };
@@ -20,4 +28,17 @@ export function decode<Type extends MessageType>(text: string, expected: readonl
   if (!expected.includes(data.type as Type))
     return { fault: `expected ${expected.join(' or ')} here, and got ${data.type}` };
   return { message: data as MessageOf<Type> };
+}
+
+/** Permissions go by subject, so a message counts only on the subject that belongs to its type. */
+export function decodeOn<Type extends AddressedMessage['type']>(
+  subject: string,
+  text: string,
+  expected: readonly Type[],
+): Decoded<Type> {
+  const decoded = decode(text, expected);
+  if ('fault' in decoded) return decoded;
+  const message = decoded.message as AddressedMessage;
+  const own = subjectOf(message);
+  return own === subject ? decoded : { fault: `this ${message.type} belongs on ${own}, and came on ${subject}` };
 }

@@ -1,5 +1,5 @@
-import { SUBJECTS } from '@crewbus/protocol';
-import { AckPolicy, type JetStreamManager, RetentionPolicy } from '@nats-io/jetstream';
+import { MAX_REQUEST_BYTES, SUBJECTS } from '@crewbus/protocol';
+import { AckPolicy, DiscardPolicy, type JetStreamManager, RetentionPolicy } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 
 export interface Queue {
@@ -8,29 +8,52 @@ export interface Queue {
   readonly filter?: string;
 }
 
-const ORDERS = 'CREWBUS_ORDERS';
-const REPORTS = 'CREWBUS_REPORTS';
-const SET_ASIDE = 'CREWBUS_SET_ASIDE';
+/** Permissions go by stream, so each kind of reader has streams of its own. */
+export const STREAMS = {
+  runnerOrders: 'CREWBUS_RUNNER_ORDERS',
+  mergerOrders: 'CREWBUS_MERGER_ORDERS',
+  reports: 'CREWBUS_REPORTS',
+  /** The only one with messages that nobody would send again. */
+  submissions: 'CREWBUS_SUBMISSIONS',
+  setAside: 'CREWBUS_SET_ASIDE',
+} as const;
+
+export const ARTIFACT_BUCKET = 'crewbus-artifacts';
 
 /** The log can make any order again, and a sender repeats its report, so the broker needn't keep them for ever. */
 export const MAX_AGE_MS = 24 * 3600 * 1000;
 
 export const QUEUES = {
-  planner: { stream: REPORTS, consumer: 'planner' },
-  merger: { stream: ORDERS, consumer: 'merger', filter: SUBJECTS.mergerOrders },
+  planner: { stream: STREAMS.reports, consumer: 'planner' },
+  submissions: { stream: STREAMS.submissions, consumer: 'planner' },
+  merger: { stream: STREAMS.mergerOrders, consumer: 'merger' },
   runner: (name: string): Queue => ({
-    stream: ORDERS,
+    stream: STREAMS.runnerOrders,
     consumer: `runner-${name}`,
     filter: SUBJECTS.runnerOrders(name),
   }),
 } as const;
 
-/** Safe to repeat, and from several services at once. */
-export async function createStreams(manager: JetStreamManager): Promise<void> {
+/** Safe to repeat. Only the planner has the right to do it. */
+export async function createStreams({ streams }: JetStreamManager): Promise<void> {
   const queue = { retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS) };
-  await manager.streams.add({ ...queue, name: ORDERS, subjects: [SUBJECTS.orders] });
-  await manager.streams.add({ ...queue, name: REPORTS, subjects: [...SUBJECTS.reports] });
-  await manager.streams.add({ name: SET_ASIDE, subjects: [SUBJECTS.setAside], max_msgs: 1000 });
+  await Promise.all([
+    streams.add({ ...queue, name: STREAMS.runnerOrders, subjects: [SUBJECTS.runnerOrders('*')] }),
+    streams.add({ ...queue, name: STREAMS.mergerOrders, subjects: [SUBJECTS.mergerOrders] }),
+    streams.add({ ...queue, name: STREAMS.reports, subjects: [...SUBJECTS.runnerReports, SUBJECTS.mergerReports] }),
+    streams.add({ name: STREAMS.setAside, subjects: [SUBJECTS.setAside], max_msgs: 1000 }),
+    streams.add({
+      name: STREAMS.submissions,
+      subjects: [SUBJECTS.submit],
+      retention: RetentionPolicy.Workqueue,
+      // The answer to a request must be the planner's, and the stream's own would come first.
+      no_ack: true,
+      max_msg_size: MAX_REQUEST_BYTES,
+      max_msgs: 10_000,
+      max_bytes: 256 * 1024 * 1024,
+      discard: DiscardPolicy.New,
+    }),
+  ]);
 }
 
 export async function createConsumer(manager: JetStreamManager, { stream, consumer, filter }: Queue): Promise<void> {

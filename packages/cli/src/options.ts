@@ -1,8 +1,9 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 
 export interface CommonOptions {
   readonly repo?: string;
   readonly state?: string;
+  readonly server?: string;
   readonly team?: string;
   readonly run?: string;
   readonly json?: boolean;
@@ -20,10 +21,15 @@ interface CommandForm {
   readonly summary: string;
   readonly examples: readonly string[];
   readonly takes?: readonly (keyof typeof OPTIONAL)[];
+  /** For a command that works on this machine's files, and so takes no `--server`. */
+  readonly isLocalOnly?: boolean;
 }
 
 /** Every command has an example, and takes `--repo` and `--state`. */
-export function addCommand(parent: Command, { usage, summary, examples, takes = [] }: CommandForm): Command {
+export function addCommand(
+  parent: Command,
+  { usage, summary, examples, takes = [], isLocalOnly }: CommandForm,
+): Command {
   const command = parent
     .command(usage)
     .description(summary)
@@ -34,5 +40,16 @@ export function addCommand(parent: Command, { usage, summary, examples, takes = 
       `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((line) => `  ${line}`).join('\n')}`,
     );
   for (const name of takes) command.option(OPTIONAL[name][0], OPTIONAL[name][1]);
-  return command;
+  return isLocalOnly ? command : withServerOption(command);
+}
+
+function withServerOption(command: Command): Command {
+  const server = new Option('--server <url>', 'a deployment to work against, with its token in CREWBUS_TOKEN');
+  return command.addOption(server.env('CREWBUS_SERVER')).hook('preAction', () => {
+    const { server: url, state } = command.opts<CommonOptions>();
+    const isFromVariable = command.getOptionValueSource('server') === 'env';
+    if (isFromVariable && (!url || state !== undefined)) command.setOptionValue('server', undefined);
+    else if (url !== undefined && state !== undefined)
+      command.error('error: --server and --state both say where the log is; give one of them');
+  });
 }

@@ -2,7 +2,28 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { UserRepository } from '@crewbus/git';
 import envPaths from 'env-paths';
+import { UsageError } from './exit.ts';
 import type { CommonOptions } from './options.ts';
+import { Deployment } from './remote/deployment.ts';
+
+/** Where a command reads the log, and who writes it. */
+export interface Place {
+  /** For a deployment elsewhere, this is the cache that its log is copied into. */
+  readonly folder: string;
+  /** Null where the command starts the services that it needs. */
+  readonly deployment: Deployment | null;
+}
+
+export async function placeOf(options: CommonOptions): Promise<Place> {
+  if (options.server === undefined) return { folder: await stateFolderOf(options), deployment: null };
+  const deployment = deploymentOf(options.server);
+  const name = createHash('sha256').update(deployment.url).digest('hex').slice(0, 16);
+  return { folder: path.join(envPaths('crewbus', { suffix: '' }).cache, 'servers', name), deployment };
+}
+
+export function deploymentOf(server: string): Deployment {
+  return new Deployment(server, process.env.CREWBUS_TOKEN?.trim() ?? '');
+}
 
 export function repositoryOf(options: CommonOptions): Promise<UserRepository> {
   return UserRepository.open(options.repo ?? '.');
@@ -10,6 +31,8 @@ export function repositoryOf(options: CommonOptions): Promise<UserRepository> {
 
 /** With `--state` it needs no repository, so a log can be read anywhere. */
 export async function stateFolderOf(options: CommonOptions, repository?: UserRepository): Promise<string> {
+  if (options.server !== undefined)
+    throw new UsageError("this command works on a state folder, so run it on the server's own machine");
   if (options.state) return path.resolve(options.state);
   const { root } = repository ?? (await repositoryOf(options));
   const name = `${path

@@ -2,10 +2,10 @@ import { LogReader } from '@crewbus/event-log';
 import { fold, type RunState, type TaskState } from '@crewbus/run-state';
 import { UsageError } from './exit.ts';
 import type { CommonOptions } from './options.ts';
-import { stateFolderOf } from './places.ts';
+import { type Place, placeOf } from './places.ts';
+import { mirrorArtifacts, mirrorEvents } from './remote/mirror.ts';
 
-export interface OpenLog {
-  readonly folder: string;
+export interface OpenLog extends Place {
   readonly log: LogReader;
 }
 
@@ -13,16 +13,28 @@ export interface OpenRun extends OpenLog {
   readonly state: RunState;
 }
 
-/** Works with the services up or down. */
-export async function openLog(options: CommonOptions): Promise<OpenLog> {
-  const folder = await stateFolderOf(options);
-  const log = LogReader.open(folder);
-  if (!log) throw noRunIn(folder);
-  return { folder, log };
+/** Whose artifacts the command will read. Only these are fetched from a deployment. */
+type ArtifactNeed = 'no artifacts' | 'the chosen run' | 'every run';
+
+/** Works with the services up or down, and with a deployment. */
+export async function openLog(options: CommonOptions, need: ArtifactNeed = 'the chosen run'): Promise<OpenLog> {
+  const place = await placeOf(options);
+  const log = await logAt(place);
+  if (!log) throw noRunIn(place);
+  const opened = { ...place, log };
+  const runIds = (): string[] => (need === 'every run' ? log.allRunIds() : [chosenRunId(opened, options.run)]);
+  if (need !== 'no artifacts') await mirrorArtifacts(place, log, runIds);
+  return opened;
 }
 
-export async function openRun(options: CommonOptions): Promise<OpenRun> {
-  const opened = await openLog(options);
+/** Null where there is none yet. */
+export async function logAt(place: Place): Promise<LogReader | null> {
+  await mirrorEvents(place);
+  return LogReader.open(place.folder);
+}
+
+export async function openRun(options: CommonOptions, need?: ArtifactNeed): Promise<OpenRun> {
+  const opened = await openLog(options, need);
   return { ...opened, state: stateOf(opened.log, chosenRunId(opened, options.run)) };
 }
 
@@ -33,16 +45,16 @@ export function stateOf(log: LogReader, runId: string): RunState {
 }
 
 /** The run that `--run` names, or else the latest that did more than plan. */
-export function chosenRunId({ folder, log }: OpenLog, wanted: string | undefined): string {
+export function chosenRunId({ log, ...place }: OpenLog, wanted: string | undefined): string {
   if (wanted === undefined) {
     const latest = log.latestRunId('work') ?? log.latestRunId();
-    if (!latest) throw noRunIn(folder);
+    if (!latest) throw noRunIn(place);
     return latest;
   }
   const ids = log.runIds();
   const name = wanted.replace(/^crewbus\//, '');
   const [only, ...others] = ids.includes(name) ? [name] : ids.filter((id) => id.includes(name));
-  if (!only) throw new UsageError(`there is no run "${wanted}" in ${folder}; "crewbus runs" lists them`);
+  if (!only) throw new UsageError(`there is no run "${wanted}" in ${nameOf(place)}; "crewbus runs" lists them`);
   if (others.length > 0) throw new UsageError(`"${wanted}" fits ${others.length + 1} runs; give more of the id`);
   return only;
 }
@@ -53,6 +65,10 @@ export function namedTask(state: RunState, id: string): TaskState {
   return task;
 }
 
-function noRunIn(folder: string): UsageError {
-  return new UsageError(`there is no run yet in ${folder}; start one with: crewbus run "GOAL"`);
+function nameOf({ folder, deployment }: Place): string {
+  return deployment?.url ?? folder;
+}
+
+function noRunIn(place: Place): UsageError {
+  return new UsageError(`there is no run yet in ${nameOf(place)}; start one with: crewbus run "GOAL"`);
 }

@@ -1,7 +1,8 @@
 import { RepositoryError } from '@crewbus/git';
 import type { Decision } from '@crewbus/protocol';
 import { describeEvent, summaryOf } from '@crewbus/run-state';
-import { PlannerLink } from './live/planner-link.ts';
+import type { PlannerLink } from './live/planner-link.ts';
+import { withPlanner } from './live/with-planner.ts';
 import type { CommonOptions } from './options.ts';
 import { repositoryOf } from './places.ts';
 import { type OpenRun, stateOf } from './read-run.ts';
@@ -10,7 +11,7 @@ import { print, printJson, say } from './terminal/print.ts';
 
 /** Has the planner log a person's decision. If the services are down, the planner is started just for that. */
 export async function recordDecision(
-  { folder, log, state: before }: OpenRun,
+  { folder, deployment, log, state: before }: OpenRun,
   options: CommonOptions,
   decisionFor: (link: PlannerLink) => Decision | Promise<Decision>,
 ): Promise<void> {
@@ -19,7 +20,7 @@ export async function recordDecision(
     if (error instanceof RepositoryError) return null;
     throw error;
   });
-  const { seq } = await PlannerLink.use({ folder, repository, needs: ['planner'], say }, async (link) =>
+  const { seq } = await withPlanner({ folder, deployment, repository, needs: ['planner'], say }, async (link) =>
     link.decide(before.id, await decisionFor(link)),
   );
 

@@ -8,7 +8,7 @@ import { runOverview } from './terminal/run-overview.ts';
 
 /** How `run` and `resume` end. */
 export async function showOutcome({ state, wasInterrupted }: Attended, options: CommonOptions): Promise<void> {
-  const isLatest = chosenRunId(await openLog(options), undefined) === state.id;
+  const isLatest = chosenRunId(await openLog(options, 'no artifacts'), undefined) === state.id;
   const overview = `\n${runOverview(state, { ...options, run: isLatest ? undefined : state.id })}`;
   if (options.json) printJson(summaryOf(state));
   if (!options.json) print(overview);

@@ -7,8 +7,10 @@ import { type Attended, attendRun } from './live/attend-run.ts';
 import { type Accepted, type PlannerLink, Refused } from './live/planner-link.ts';
 import { announceTeam } from './load-team.ts';
 import type { CommonOptions } from './options.ts';
-import { repositoryOf, stateFolderOf } from './places.ts';
+import { placeOf, repositoryOf, stateFolderOf } from './places.ts';
+import { remoteRequest } from './remote/remote-request.ts';
 import { say } from './terminal/print.ts';
+import { repositoryIfAny } from './with-record.ts';
 
 export interface StartOptions extends CommonOptions {
   readonly plan?: string;
@@ -22,6 +24,11 @@ export async function startRun(
   goal: string | undefined,
   options: StartOptions,
 ): Promise<Attended> {
+  const place = options.server === undefined ? undefined : await placeOf(options);
+  if (place?.deployment) {
+    const begin = submitting(randomUUID(), await remoteRequest(place.deployment, mode, goal, options));
+    return attendRun({ ...place, repository: await repositoryIfAny(options), variables: [], shownAfterSeq: 0, begin });
+  }
   const repository = await repositoryOf(options);
   const [base_branch, folder] = await Promise.all([
     baseBranchOf(repository, options.base),
@@ -46,16 +53,20 @@ export async function startRun(
   if (await repository.hasUncommittedWork())
     say('The run starts from the last commit, so the agents will not see your uncommitted changes.');
 
-  const id = randomUUID();
-  const begin = (link: PlannerLink): Promise<Accepted> =>
+  const begin = submitting(randomUUID(), request);
+  return attendRun({ folder, deployment: null, repository, variables: team.env, shownAfterSeq: 0, begin });
+}
+
+/** A request that is refused has started nothing, and so counts as wrong usage. */
+export function submitting(id: string, request: RunRequest): (link: PlannerLink) => Promise<Accepted> {
+  return (link) =>
     link.submit(id, request).catch((error: unknown) => {
       throw error instanceof Refused ? new UsageError(error.message) : error;
     });
-  return attendRun({ folder, repository, variables: team.env, shownAfterSeq: 0, begin });
 }
 
 /** Null for a detached HEAD. */
-async function baseBranchOf(repository: UserRepository, wanted: string | undefined): Promise<string | null> {
+export async function baseBranchOf(repository: UserRepository, wanted: string | undefined): Promise<string | null> {
   if (wanted !== undefined) {
     if (await repository.branchTip(wanted)) return wanted;
     throw new UsageError(`--base: ${repository.root} has no local branch "${wanted}"; "git branch" lists them`);

@@ -58,6 +58,16 @@ export class LogReader {
     }
   }
 
+  /** One page of the rows of all runs, unchecked. */
+  rowsOfAllRuns(afterSeq: number): LogRow[] {
+    return this.all(`SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`, afterSeq) as LogRow[];
+  }
+
+  /** Zero for an empty log. */
+  lastSeq(): number {
+    return Number(this.column('SELECT coalesce(max(seq), 0) FROM events')[0]);
+  }
+
   /** Checks the chain as it reads, and throws a DamagedLogError at the first event that breaks it. */
   *events(runId: string, afterSeq = 0): Generator<RunEvent> {
     let previous = afterSeq === 0 ? '' : this.hashAt(afterSeq);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { FileLock } from '@crewbus/artifacts';
 import type { Message, RunEvent } from '@crewbus/protocol';
 import type Database from 'better-sqlite3';
-import { hashOf } from './chain.ts';
+import { hashOf, type LogRow } from './chain.ts';
 import { LogLockedError } from './errors.ts';
 import { LogReader, openDatabase } from './log-reader.ts';
 import { createTables } from './schema.ts';
@@ -37,7 +37,7 @@ export class LogWriter extends LogReader {
   }
 
   nextSeq(): number {
-    return Number(this.column('SELECT coalesce(max(seq), 0) + 1 FROM events')[0]);
+    return this.lastSeq() + 1;
   }
 
   /** The run that a logged message belongs to. */
@@ -63,6 +63,15 @@ export class LogWriter extends LogReader {
         hash = hashOf(hash, body);
         this.sql('INSERT INTO events VALUES (?, ?, ?, ?, ?)').run(event.seq, runId, event.type, body, hash);
       }
+    })();
+  }
+
+  /** Takes over another log's rows as they are, so that whoever reads the copy checks the original's chain. */
+  copy(rows: readonly LogRow[]): void {
+    this.database.transaction(() => {
+      const lastSeq = this.lastSeq();
+      for (const { seq, run_id, type, body, hash } of rows)
+        if (seq > lastSeq) this.sql('INSERT INTO events VALUES (?, ?, ?, ?, ?)').run(seq, run_id, type, body, hash);
     })();
   }
 

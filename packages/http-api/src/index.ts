@@ -1,1 +1,4 @@
-export {};
+export { openApiDocument } from './openapi.ts';
+export type { HttpAddress, HttpOptions, LivePlanner } from './options.ts';
+export { type HttpServer, serveHttp } from './serve-http.ts';
+export { acceptedSchema, logPageSchema } from './shapes.ts';

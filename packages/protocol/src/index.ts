@@ -8,6 +8,7 @@ export * from './messages.ts';
 export * from './orders.ts';
 export * from './plan.ts';
 export * from './plan-reading/index.ts';
+export * from './public.ts';
 export * from './reports.ts';
 export * from './routing.ts';
 export * from './subjects.ts';

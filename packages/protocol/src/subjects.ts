@@ -4,14 +4,20 @@ import type { Message } from './messages.ts';
 // Only ids that match `tokenSchema` go into a subject. Task ids and other text from users never do.
 
 export const SUBJECTS = {
+  submit: 'crewbus.submit',
+  decide: 'crewbus.decide',
+  events: 'crewbus.events.>',
+  /** For commands on the services' own machine, which bring their team with them. */
   control: 'crewbus.control',
-  heartbeats: 'crewbus.roster.heartbeat.*',
+  heartbeats: 'crewbus.roster.*.*',
   rollCall: 'crewbus.roll-call',
   orders: 'crewbus.orders.>',
   mergerOrders: 'crewbus.orders.merger',
-  reports: ['crewbus.done.>', 'crewbus.blocker.>', 'crewbus.merged.>'],
+  runnerReports: ['crewbus.done.>', 'crewbus.blocker.>'],
+  mergerReports: 'crewbus.merged.>',
   outputRequests: 'crewbus.output.*',
   setAside: 'crewbus.set-aside',
+  heartbeatOf: (service: 'runner' | 'merger', name: string): string => `crewbus.roster.${service}.${name}`,
   runnerOrders: (runner: string): string => `crewbus.orders.runner.${runner}`,
   eventsOf: (runId: string): string => `crewbus.events.${runId}.>`,
 } as const;
@@ -46,7 +52,7 @@ export function subjectOf(message: AddressedMessage): string {
     case 'merge_result':
       return `crewbus.merged.${message.context.run_id}`;
     case 'heartbeat':
-      return `crewbus.roster.heartbeat.${message.payload.name}`;
+      return SUBJECTS.heartbeatOf(message.payload.service, message.payload.name);
     case 'roll_call':
       return SUBJECTS.rollCall;
     case 'output_request':

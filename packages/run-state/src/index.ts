@@ -7,7 +7,7 @@ export { scopeOf } from './orders/role-and-scope.ts';
 export * from './queries.ts';
 export { openContractRequest } from './rules/contracts.ts';
 export { passedAll } from './rules/on-merger-report.ts';
-export { canProgress } from './rules/run-status.ts';
+export { canProgress, UNATTENDED } from './rules/run-status.ts';
 export { spentBudget } from './rules/spending.ts';
 export type * from './state.ts';
 export { counted, describeEvent, shortId } from './views/describe-event.ts';

@@ -8,7 +8,7 @@ import { Runner } from './runner.ts';
 /** A runner that was just told to stop may still be handing in its reports. */
 const LOCK_WAIT_MS = 10_000;
 
-await runService('runner', async ({ address, folder, repo, logger }) => {
+await runService('runner', async ({ address, folder, repo, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another runner is using ${folder}; stop it, or give this one its own --state`);
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
@@ -16,6 +16,7 @@ await runService('runner', async ({ address, folder, repo, logger }) => {
   const bus = await Bus.connect(address, artifacts, logger);
   const runner = new Runner({ jobsFolder: path.join(folder, 'jobs'), slots, artifacts, bus, logger });
   await runner.start();
+  readyWhile(() => bus.isConnected);
   return async () => {
     await runner.stop();
     await bus.close();

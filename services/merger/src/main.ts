@@ -9,7 +9,7 @@ import { WorkspacePool } from './workspace-pool.ts';
 /** A merger that was just killed may take a moment to lose its lock. */
 const LOCK_WAIT_MS = 2000;
 
-await runService('merger', async ({ address, folder, repo, logger }) => {
+await runService('merger', async ({ address, folder, repo, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another merger is using ${folder}; stop it, or use another --state folder`);
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
@@ -22,6 +22,7 @@ await runService('merger', async ({ address, folder, repo, logger }) => {
     holder.take(order, (signal) => merger.perform(order, signal));
   });
   holder.start();
+  readyWhile(() => bus.isConnected);
   return async () => {
     await holder.drain();
     await bus.close();

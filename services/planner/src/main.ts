@@ -1,17 +1,46 @@
-import { Bus, runService } from '@crewbus/bus';
+import { Bus, requestOutput, runService } from '@crewbus/bus';
 import { LogWriter } from '@crewbus/event-log';
+import { type HttpServer, type LivePlanner, serveHttp } from '@crewbus/http-api';
 import { Planner } from './planner.ts';
+import { PublicDesk } from './public-desk.ts';
 import { ReadableFiles } from './readable-files.ts';
+import { settingsOf } from './settings.ts';
+import { Supervision } from './supervision.ts';
+import { Webhook } from './webhook.ts';
 
-await runService('planner', async ({ address, folder, supervisor, logger }) => {
+await runService('planner', async ({ address, folder, supervisor, logger, readyWhile, listensAt }) => {
+  const { http, intake, webhook: target } = settingsOf(process.env);
   const log = LogWriter.open(folder);
   const bus = await Bus.connect(address, log.artifacts, logger);
+  // A broker that goes down meanwhile is no lasting fault: the queues' readers try again.
+  await bus.prepare().catch((error: unknown) => logger.warn({ err: error }, 'the streams could not be created yet'));
   const files = new ReadableFiles(folder, log.artifacts, logger);
-  const planner = new Planner(log, bus, supervisor, logger, (state) => files.refresh(state));
+  const webhook = target && new Webhook(target, logger);
+  let server: HttpServer | undefined;
+  const planner = new Planner(log, bus, new Supervision(supervisor, intake !== null), logger, (state, news) => {
+    files.refresh(state);
+    webhook?.tell(state, news);
+    server?.tellNews(state.id);
+  });
+  const desk = new PublicDesk(planner, bus, intake);
+  if (http) {
+    const live: LivePlanner = {
+      intake,
+      isReady: () => bus.isOpen() && bus.isConnected,
+      submit: (origin, submission) => desk.submit(origin, submission),
+      decide: (origin, runId, decision) => desk.decide(origin, runId, decision),
+      runners: () => planner.runners(),
+      output: (runId, lease, offset) => requestOutput(bus, runId, lease, offset),
+    };
+    server = await serveHttp({ ...http, folder, planner: live, onFault: (err) => logger.error({ err }, 'HTTP') });
+    listensAt(server.url);
+  }
   await planner.start();
+  desk.listen();
+  readyWhile(() => bus.isConnected);
   return async () => {
     planner.stop();
-    await Promise.all([bus.close(), files.written()]);
+    await Promise.all([bus.close(), files.written(), server?.close(), webhook?.drain()]);
     log.close();
   };
 });

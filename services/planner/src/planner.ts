@@ -10,13 +10,16 @@ import {
   messageOf,
   REPORTS,
   type Report,
+  type RunEvent,
+  type RunnerView,
   SUBJECTS,
 } from '@crewbus/protocol';
-import { decide, type Input, isRunnerJob, type RunState } from '@crewbus/run-state';
+import { decide, type Input, isRunnerJob, type RunState, UNATTENDED } from '@crewbus/run-state';
 import { Dispatcher } from './dispatcher.ts';
 import { LeaseClock } from './lease-clock.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
+import type { Supervision } from './supervision.ts';
 
 const TICK_MS = 250;
 /** A tick that comes this late means that the machine slept, or that the planner itself was stuck. */
@@ -33,11 +36,11 @@ export class Planner {
   constructor(
     private readonly log: LogWriter,
     private readonly bus: Bus,
-    private readonly supervisor: string | null,
+    private readonly supervision: Supervision,
     private readonly logger: Logger,
-    private readonly onChange: (state: RunState) => void,
+    private readonly onChange: (state: RunState, news: readonly RunEvent[]) => void,
   ) {
-    this.runs = new Runs(log, logger);
+    this.runs = new Runs(log, logger, (state) => !supervision.isForNextUp(state));
     const lookup = { hashOf: (seq: number) => log.hashAt(seq), lessons: () => this.runs.lessons() };
     this.dispatcher = new Dispatcher(bus, lookup, logger, (runId, lease, reason) => {
       this.apply(runId, { kind: 'order_failed', lease, reason });
@@ -47,6 +50,7 @@ export class Planner {
   async start(): Promise<void> {
     // First, so that a run left over from other services is paused before any of its orders goes out again.
     this.advanceAll();
+    if (this.supervision.isUp) this.takeUpOwnRuns();
     this.bus.serve(SUBJECTS.control, ['run_request', 'decision'], (message) => this.onRequest(message));
     this.bus.serve(SUBJECTS.heartbeats, ['heartbeat'], ({ payload }) => this.onHeartbeat(payload));
     void this.bus.consume(QUEUES.planner, REPORTS, (report) => this.onReport(report));
@@ -59,14 +63,29 @@ export class Planner {
     clearInterval(this.ticker);
   }
 
-  private apply(runId: string, input: Input, message?: Message): Answer {
+  runners(): RunnerView[] {
+    return this.roster.views();
+  }
+
+  /** While `up` was down, another command's planner may have paused its runs, or logged the answer that they awaited. */
+  private takeUpOwnRuns(): void {
+    for (const id of this.runs.resting()) {
+      const state = this.readable(id) ? this.runs.get(id) : undefined;
+      if (!state || !this.supervision.belongsToUp(state)) continue;
+      const decision = { kind: 'resume', team: null } as const;
+      if (!state.paused) this.apply(id, { kind: 'tick' });
+      else if (state.reason === UNATTENDED) this.apply(id, { kind: 'decision', id: randomUUID(), by: 'up', decision });
+    }
+  }
+
+  private apply(runId: string, input: Input, message?: Message, isPublic = false): Answer {
     if (!this.bus.isOpen()) return { error: 'the planner is stopping' };
     const before = this.runs.get(runId);
     const decided = decide(before, input, {
       now: new Date().toISOString(),
       nextSeq: this.log.nextSeq(),
       newLease: () => randomBytes(12).toString('hex'),
-      supervisor: this.supervisor,
+      supervisor: this.supervision.over(before, isPublic),
       runners: this.roster.available(this.runs.underWay()),
       lingering: this.roster.unsettled(),
     });
@@ -82,11 +101,12 @@ export class Planner {
       this.clock.forget(lease);
     }
     if (decided.events.some(({ type }) => type === 'lease_revoked')) this.callRoll();
-    if (decided.events.length > 0) this.onChange(after);
+    if (decided.events.length > 0) this.onChange(after, decided.events);
     return { run_id: runId, seq: after.lastSeq };
   }
 
-  private async onRequest(message: MessageOf<'run_request' | 'decision'>): Promise<Answer | undefined> {
+  /** No answer means that the planner is stopping, and that the next one is to be asked. */
+  async onRequest(message: MessageOf<'run_request' | 'decision'>, isPublic = false): Promise<Answer | undefined> {
     const { id, context } = message;
     try {
       await this.bus.artifacts.download(message.type === 'decision' ? message.payload : null);
@@ -102,10 +122,12 @@ export class Planner {
           message.context.run_id,
           { kind: 'decision', id, by: context.sender, decision: message.payload },
           message,
+          isPublic,
         );
       }
       const runId = newRunId();
-      return this.apply(runId, { kind: 'request', id, runId, by: context.sender, request: message.payload }, message);
+      const input = { kind: 'request', id, runId, by: context.sender, request: message.payload } as const;
+      return this.apply(runId, input, message, isPublic);
     } catch (error) {
       if (error instanceof DamagedLogError) return { error: error.message };
       throw error;

@@ -1,4 +1,4 @@
-import type { Heartbeat } from '@crewbus/protocol';
+import type { Heartbeat, RunnerView } from '@crewbus/protocol';
 import { type AvailableRunner, isRunnerJob, type RunState } from '@crewbus/run-state';
 
 /** A runner beats every second. One that has been silent for this long gets no new jobs. */
@@ -33,12 +33,22 @@ export class Roster {
     }));
   }
 
+  views(): RunnerView[] {
+    return this.present().map(({ heartbeat: { name, slots, clis, jobs }, heardAtMs }) => ({
+      name,
+      slots,
+      clis,
+      jobs,
+      silent_ms: this.nowMs() - heardAtMs,
+    }));
+  }
+
   /** The leases whose reports are still to come from a runner that is up. */
   unsettled(): Set<string> {
     return new Set(this.present().flatMap(({ unsettled }) => [...unsettled]));
   }
 
-  private present(): { heartbeat: Heartbeat; unsettled: Set<string> }[] {
+  private present(): { heartbeat: Heartbeat; heardAtMs: number; unsettled: Set<string> }[] {
     return [...this.runners.values()].filter(({ heardAtMs }) => this.nowMs() - heardAtMs < PRESENT_FOR_MS);
   }
 }

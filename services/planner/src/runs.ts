@@ -5,6 +5,7 @@ import { fold, type Lesson, lessonsIn, type RunState } from '@crewbus/run-state'
 
 const WAKING: EventType[] = ['run_requested', 'run_resumed', 'run_continued', 'land_requested'];
 const RESTING: EventType[] = ['run_waiting', 'run_paused', 'run_finished'];
+const STATUS_CHANGES = [...WAKING.filter((type) => type !== 'land_requested'), ...RESTING];
 
 /** The runs of one log. Only those with something under way stay in memory; any other is folded when it is needed. */
 export class Runs {
@@ -14,13 +15,15 @@ export class Runs {
   constructor(
     private readonly log: LogWriter,
     logger: Logger,
+    isOurs: (state: RunState) => boolean,
   ) {
     const landings = log.lastOfTypes(['land_requested', 'run_landed', 'land_refused']);
-    const statuses = log.lastOfTypes([...WAKING.filter((type) => type !== 'land_requested'), ...RESTING]);
+    const statuses = log.lastOfTypes(STATUS_CHANGES);
     for (const { run_id, type } of [...statuses, ...landings]) {
       if (!WAKING.includes(type)) continue;
       try {
-        this.keep(this.get(run_id));
+        const state = this.get(run_id);
+        if (state && isOurs(state)) this.keep(state);
       } catch (error) {
         // One damaged run must not hold up the others. Whoever asks for it is told.
         if (!(error instanceof DamagedLogError)) throw error;
@@ -31,6 +34,12 @@ export class Runs {
 
   get(id: string): RunState | undefined {
     return this.active.get(id) ?? fold(this.log.events(id));
+  }
+
+  /** The ids of the runs that wait, or are paused. */
+  resting(): string[] {
+    const statuses = this.log.lastOfTypes(STATUS_CHANGES);
+    return statuses.filter(({ type }) => type === 'run_waiting' || type === 'run_paused').map(({ run_id }) => run_id);
   }
 
   underWay(): RunState[] {

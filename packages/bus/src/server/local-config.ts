@@ -1,16 +1,22 @@
+import { authorizationConfig, type ClientKind } from '../users.ts';
+
 /** Room for a plan of the largest size, with its defaults filled in. */
 const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 
-/**
- * The configuration of a broker for one machine: loopback only, and closed to all but one user. With no port, the
- * server picks a free one. The data folder goes on the command line (-sd), where a path needs no quoting.
- */
-export function localServerConfig({ user, pass, port }: { user: string; pass: string; port?: number }): string {
+export interface LocalServer {
+  readonly passwords: Readonly<Record<ClientKind, string>>;
+  readonly host: string;
+  /** With none, the server picks a free one. */
+  readonly port?: number;
+}
+
+/** A broker that is closed to all but Crewbus's users. The data folder goes on the command line, with no quoting. */
+export function localServerConfig({ passwords, host, port }: LocalServer): string {
   return [
-    'host: 127.0.0.1',
-    `port: ${port ?? -1}`,
+    `host: ${JSON.stringify(host)}`,
+    `port: ${port || -1}`,
     `max_payload: ${MAX_PAYLOAD_BYTES}`,
-    `authorization { user: "${user}", password: "${pass}" }`,
+    authorizationConfig(passwords),
     '',
   ].join('\n');
 }

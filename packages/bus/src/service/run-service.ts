@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { isDiskFull } from '@crewbus/artifacts';
 import { messageOf } from '@crewbus/protocol';
 import type { BusAddress } from '../bus.ts';
+import { serveHealth } from './health.ts';
 import { createLogger, type Logger } from './logger.ts';
 
 export interface ServiceContext {
@@ -12,16 +13,26 @@ export interface ServiceContext {
   readonly repo: string;
   readonly supervisor: string | null;
   readonly logger: Logger;
+  /** Once it has started, the service is ready for as long as this holds. */
+  readonly readyWhile: (condition: () => boolean) => void;
+  /** Tells the supervisor where the service's HTTP server is. */
+  readonly listensAt: (url: string) => void;
 }
 
+type ServiceKind = 'planner' | 'runner' | 'merger';
+
 /** What a service tells the supervisor that started it. A restart wouldn't cure a `lasting` failure. */
-export type ServiceNotice = { kind: 'ready' } | { kind: 'alive' } | { kind: 'failed'; cause: string; lasting: boolean };
+export type ServiceNotice =
+  | { kind: 'ready' }
+  | { kind: 'alive' }
+  | { kind: 'listening'; url: string }
+  | { kind: 'failed'; cause: string; lasting: boolean };
 
 const ALIVE_EVERY_MS = 5000;
 
 /** The frame around each service: its options, its log, and how it stops. `start` resolves to what stops it. */
 export async function runService(
-  name: string,
+  name: ServiceKind,
   start: (context: ServiceContext) => Promise<() => Promise<void>>,
 ): Promise<void> {
   const logger = createLogger(name);
@@ -48,7 +59,17 @@ export async function runService(
   setInterval(() => tell({ kind: 'alive' }), ALIVE_EVERY_MS);
 
   try {
-    stop = await start({ ...optionsOf(name), logger });
+    let canWork = (): boolean => true;
+    const { CREWBUS_HEALTH_HOST: host = '127.0.0.1', CREWBUS_HEALTH_PORT: port } = process.env;
+    if (port) await serveHealth(host, Number(port), () => isReady && !isStopping && canWork());
+    stop = await start({
+      ...optionsOf(name),
+      logger,
+      readyWhile(condition): void {
+        canWork = condition;
+      },
+      listensAt: (url) => tell({ kind: 'listening', url }),
+    });
     isReady = true;
     logger.info('ready');
     tell({ kind: 'ready' });
@@ -57,7 +78,7 @@ export async function runService(
   }
 }
 
-function optionsOf(name: string): Omit<ServiceContext, 'logger'> {
+function optionsOf(name: ServiceKind): Omit<ServiceContext, 'logger' | 'readyWhile' | 'listensAt'> {
   const text = { type: 'string' } as const;
   const { values } = parseArgs({ args: process.argv.slice(3), options: { state: text, repo: text, supervisor: text } });
   const { CREWBUS_NATS_URL: url, CREWBUS_NATS_USER: user, CREWBUS_NATS_PASS: pass } = process.env;
@@ -66,7 +87,7 @@ function optionsOf(name: string): Omit<ServiceContext, 'logger'> {
   // Nothing that the service starts may inherit them.
   for (const variable of ['CREWBUS_NATS_URL', 'CREWBUS_NATS_USER', 'CREWBUS_NATS_PASS']) delete process.env[variable];
   return {
-    address: { url, user, pass },
+    address: { kind: name, url, user, pass },
     folder: path.resolve(values.state, name === 'planner' ? '.' : name),
     repo: path.resolve(values.repo ?? '.'),
     supervisor: values.supervisor ?? null,

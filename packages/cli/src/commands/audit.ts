@@ -80,7 +80,10 @@ function verifyFile(file: string, options: VerifyOptions, anchor: Anchor | undef
 }
 
 async function verifyInLog(options: VerifyOptions, anchor: Anchor | undefined): Promise<Verification[]> {
-  const [opened, repository] = await Promise.all([openLog(options), repositoryIfAny(options)]);
+  const [opened, repository] = await Promise.all([
+    openLog(options, options.run === undefined ? 'every run' : 'the chosen run'),
+    repositoryIfAny(options),
+  ]);
   const verifications: Verification[] = [];
   for (const runId of runsToVerify(opened, options, anchor)) {
     verifications.push(await verifyRecord(recordInLog(opened.log, runId, repository), anchor));

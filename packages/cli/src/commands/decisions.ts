@@ -44,7 +44,7 @@ export function addDecisions(program: Command): void {
 }
 
 async function decide(decision: Decision, options: CommonOptions): Promise<void> {
-  const run = await openRun(options);
+  const run = await openRun(options, 'no artifacts');
   if ('task' in decision) namedTask(run.state, decision.task);
   await recordDecision(run, options, () => decision);
 }

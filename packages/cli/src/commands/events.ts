@@ -10,7 +10,7 @@ export function addEvents(program: Command): void {
     examples: ['crewbus events | jq -r .type'],
     takes: ['run', 'json'],
   }).action(async (options: CommonOptions) => {
-    const opened = await openLog(options);
+    const opened = await openLog(options, 'no artifacts');
     const runId = chosenRunId(opened, options.run);
     function* lines(): Generator<string> {
       for (const event of opened.log.events(runId)) yield `${JSON.stringify(event)}\n`;

@@ -26,6 +26,7 @@ export function addGc(program: Command): void {
     summary: 'Free worktrees, caches and old branches',
     examples: ['crewbus gc --dry-run', 'crewbus gc --older-than 0'],
     takes: ['json'],
+    isLocalOnly: true,
   })
     .option('--dry-run', 'say what would go, and remove nothing')
     .option('--older-than <days>', 'how old a branch or a service log must be', parseDays, 7)

@@ -17,6 +17,8 @@ import { addResume } from './resume.ts';
 import { addRun } from './run.ts';
 import { addRuns } from './runs.ts';
 import { addStatus } from './status.ts';
+import { addSubmit } from './submit.ts';
+import { addUp } from './up.ts';
 import { addWhy } from './why.ts';
 
 /** In the order that `--help` lists them. */
@@ -32,6 +34,8 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   addDiff,
   addEvents,
   addDecisions,
+  addUp,
+  addSubmit,
   addReplay,
   addAudit,
   addWhy,

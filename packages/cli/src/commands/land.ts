@@ -2,11 +2,12 @@ import { hasJob, shortId, summaryOf } from '@crewbus/run-state';
 import type { Command } from 'commander';
 import { followRun } from '../live/follow-run.ts';
 import { interruption } from '../live/interruption.ts';
-import { PlannerLink } from '../live/planner-link.ts';
+import { withPlanner } from '../live/with-planner.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { openRun } from '../read-run.ts';
 import { print, printJson, say } from '../terminal/print.ts';
+import { repositoryIfAny } from '../with-record.ts';
 
 interface LandOptions extends CommonOptions {
   readonly squash?: boolean;
@@ -27,14 +28,18 @@ export function addLand(program: Command): void {
 
 async function land(options: LandOptions): Promise<void> {
   const { squash = false, partial = false } = options;
-  const [{ folder, state: before }, repository] = await Promise.all([openRun(options), repositoryOf(options)]);
+  const { folder, deployment, state: before } = await openRun(options, 'no artifacts');
+  const repository = await (deployment ? repositoryIfAny : repositoryOf)(options);
   const signal = interruption();
-  const state = await PlannerLink.use({ folder, repository, needs: ['planner', 'merger'], say }, async (link) => {
-    const accepted = await link.decide(before.id, { kind: 'land', squash, partial });
-    say(`Landing ${before.request.branch} on ${before.base?.branch}. If that has moved, the checks run again first.`);
-    const isOver = (now: typeof before): boolean => !hasJob(now, 'land', 'land_move');
-    return followRun(link, accepted, { shownAfterSeq: Infinity, show: () => {}, isOver, signal });
-  });
+  const state = await withPlanner(
+    { folder, deployment, repository, needs: ['planner', 'merger'], say },
+    async (link) => {
+      const accepted = await link.decide(before.id, { kind: 'land', squash, partial });
+      say(`Landing ${before.request.branch} on ${before.base?.branch}. If that has moved, the checks run again first.`);
+      const isOver = (now: typeof before): boolean => !hasJob(now, 'land', 'land_move');
+      return followRun(link, accepted, { shownAfterSeq: Infinity, show: () => {}, isOver, signal });
+    },
+  );
 
   const { landing } = state;
   if (options.json) printJson(summaryOf(state));

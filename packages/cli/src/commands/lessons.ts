@@ -15,7 +15,7 @@ export function addLessons(program: Command): void {
   })
     .option('--drop <id>', 'keep this lesson out of all later briefs')
     .action(async (options: CommonOptions & { drop?: string }) => {
-      const opened = await openLog(options);
+      const opened = await openLog(options, 'no artifacts');
       const events = opened.log.eventsOfTypes(['lesson_learned', 'lesson_dropped']);
       const lessons = lessonsIn(events);
       const { drop } = options;

@@ -50,7 +50,7 @@ async function attemptSections(run: OpenRun, attempt: Attempt): Promise<Section[
   const { number, agent, lease, transcript, checks, mergeChecks, setback } = attempt;
   const name = `attempt ${number}`;
   if (run.state.jobs.has(lease)) {
-    return [{ title: `${name}, ${agent}, so far`, text: await liveOutput(run.folder, run.state.id, lease) }];
+    return [{ title: `${name}, ${agent}, so far`, text: await liveOutput(run, run.state.id, lease) }];
   }
   return [
     { title: `${name}, ${agent}`, text: transcript ? await run.log.artifacts.text(transcript) : '' },

@@ -5,7 +5,9 @@ import { announceTeam } from '../load-team.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { openRun } from '../read-run.ts';
+import { refuseOwnTeam } from '../remote/remote-request.ts';
 import { showOutcome } from '../show-outcome.ts';
+import { repositoryIfAny } from '../with-record.ts';
 
 export function addResume(program: Command): void {
   addCommand(program, {
@@ -16,12 +18,15 @@ export function addResume(program: Command): void {
   })
     .option('--team <file>', 'use this team from here on (default: the one that the run has)')
     .action(async (options: CommonOptions) => {
-      const { folder, state } = await openRun(options);
+      const { folder, deployment, state } = await openRun(options, 'no artifacts');
+      if (deployment) refuseOwnTeam(options);
       if (hasEnded(state) && state.jobs.size === 0) return showOutcome({ state, wasInterrupted: false }, options);
-      const repository = await repositoryOf(options);
-      const team = options.team === undefined ? null : (await announceTeam(repository, options.team)).team;
+      const repository = await (deployment ? repositoryIfAny : repositoryOf)(options);
+      const team =
+        options.team === undefined || !repository ? null : (await announceTeam(repository, options.team)).team;
       const attended = await attendRun({
         folder,
+        deployment,
         repository,
         variables: (team ?? state.team).env,
         shownAfterSeq: state.lastSeq,

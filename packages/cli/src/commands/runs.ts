@@ -1,11 +1,11 @@
-import { DamagedLogError, LogReader } from '@crewbus/event-log';
+import { DamagedLogError } from '@crewbus/event-log';
 import { oneLine } from '@crewbus/protocol';
 import { describeCost, summaryOf } from '@crewbus/run-state';
 import type { Command } from 'commander';
 import { EXIT } from '../exit.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
-import { stateFolderOf } from '../places.ts';
-import { stateOf } from '../read-run.ts';
+import { placeOf } from '../places.ts';
+import { logAt, stateOf } from '../read-run.ts';
 import { print, printJson, say } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
 
@@ -16,7 +16,7 @@ export function addRuns(program: Command): void {
     examples: ['crewbus runs'],
     takes: ['json'],
   }).action(async (options: CommonOptions) => {
-    const log = LogReader.open(await stateFolderOf(options));
+    const log = await logAt(await placeOf(options));
     const runs = (log?.runIds() ?? []).reverse().flatMap((id) => {
       try {
         const state = log && stateOf(log, id);

@@ -13,9 +13,10 @@ export function addStatus(program: Command): void {
     examples: ['crewbus status'],
     takes: ['run', 'json'],
   }).action(async (options: CommonOptions) => {
-    const { folder, state } = await openRun(options);
+    const { folder, deployment, state } = await openRun(options, 'no artifacts');
     if (options.json) return printJson(summaryOf(state));
-    const isUnattended = state.status === 'running' && state.supervisor !== null && !areServicesUp(folder);
+    const isUnattended =
+      state.status === 'running' && state.supervisor !== null && !deployment && !areServicesUp(folder);
     print(runOverview(state, options, isUnattended));
   });
 }

@@ -33,7 +33,7 @@ async function why(target: string, options: WhyOptions): Promise<void> {
   if (!commit && !existsSync(path.join(repository.root, place.path))) {
     throw new UsageError(`${repository.root} has no file ${place.path}; for one that hasn't landed, add --rev BRANCH`);
   }
-  const trace = await traceLine((await openLog(options)).log, repository, place, commit);
+  const trace = await traceLine((await openLog(options, 'every run')).log, repository, place, commit);
   if (options.json) printJson(trace);
   else print(describeTrace(trace));
 }

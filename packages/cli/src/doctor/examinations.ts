@@ -8,6 +8,7 @@ import { execa } from 'execa';
 import { clisOf } from '../load-team.ts';
 import type { CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
+import { examineDeployment } from '../remote/examine-deployment.ts';
 import { say } from '../terminal/print.ts';
 
 /** The text of anything but `ok` holds the fix. */
@@ -20,6 +21,7 @@ export interface Diagnosis {
 const OLDEST_NATS = { major: 2, minor: 9 };
 
 export async function examine(options: CommonOptions): Promise<Diagnosis[]> {
+  if (options.server !== undefined) return examineDeployment(options.server);
   const [git, repository] = await examineGit(options);
   const [teamFile, team] = repository ? await examineTeam(repository, options.team) : [[], null];
   return [git, await examineNats(), ...(await examineClis(team)), ...teamFile];

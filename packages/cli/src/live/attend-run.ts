@@ -1,22 +1,26 @@
 import type { UserRepository } from '@crewbus/git';
 import type { RunState } from '@crewbus/run-state';
 import { Interrupted } from '../exit.ts';
+import type { Place } from '../places.ts';
 import { openRun } from '../read-run.ts';
 import { SERVICE_NAMES } from '../supervisor/dialogue.ts';
 import { startProgress } from '../terminal/progress.ts';
 import { followRun } from './follow-run.ts';
 import { interruption } from './interruption.ts';
-import { SupervisorLost } from './local-services.ts';
-import { type Accepted, PlannerLink } from './planner-link.ts';
+import { MAX_LOST_SUPERVISORS, SupervisorLost } from './local-services.ts';
+import type { Accepted, PlannerLink } from './planner-link.ts';
+import { withPlanner } from './with-planner.ts';
 
-export interface Attendance {
-  readonly folder: string;
-  readonly repository: UserRepository;
+export interface Attendance extends Place {
+  /** A deployment has its own. */
+  readonly repository: UserRepository | null;
   /** The variables that the team passes on. */
   readonly variables: readonly string[];
   readonly shownAfterSeq: number;
   /** Sets the run going. It may be called again, if the services are lost before they answer. */
   readonly begin: (link: PlannerLink) => Promise<Accepted>;
+  /** Ctrl-C then leaves the run going. */
+  readonly onlyWatches?: boolean;
 }
 
 export interface Attended {
@@ -24,15 +28,15 @@ export interface Attended {
   readonly wasInterrupted: boolean;
 }
 
-const MAX_LOST_SUPERVISORS = 5;
-
 /** Keeps the services up and shows the run, until nothing more can happen without a person. */
 export async function attendRun({
   folder,
+  deployment,
   repository,
   variables,
   shownAfterSeq,
   begin,
+  onlyWatches,
 }: Attendance): Promise<Attended> {
   const signal = interruption();
   const progress = startProgress();
@@ -40,7 +44,7 @@ export async function attendRun({
   let shownSeq = shownAfterSeq;
 
   async function attend(link: PlannerLink, isRecovery: boolean): Promise<RunState> {
-    const stale = link.services.differing.filter((name) => variables.includes(name));
+    const stale = link.differing.filter((name) => variables.includes(name));
     if (stale.length > 0) {
       progress.notice(
         `The services were started by another command, and keep the values that it had for ${stale.join(', ')}.`,
@@ -61,7 +65,7 @@ export async function attendRun({
         signal,
       });
     } catch (error) {
-      if (!(error instanceof Interrupted)) throw error;
+      if (!(error instanceof Interrupted) || onlyWatches) throw error;
       progress.notice('Stopping the agents and keeping their work.');
       await link.decide(runId, { kind: 'interrupt' });
       throw error;
@@ -71,8 +75,8 @@ export async function attendRun({
   try {
     for (let losses = 0; ; losses += 1) {
       try {
-        const request = { folder, repository, needs: SERVICE_NAMES, say: progress.notice };
-        return { state: await PlannerLink.use(request, (link) => attend(link, losses > 0)), wasInterrupted: false };
+        const request = { folder, deployment, repository, needs: SERVICE_NAMES, say: progress.notice };
+        return { state: await withPlanner(request, (link) => attend(link, losses > 0)), wasInterrupted: false };
       } catch (error) {
         if (signal.aborted && runId)
           return { state: (await openRun({ state: folder, run: runId })).state, wasInterrupted: true };

@@ -16,20 +16,20 @@ const LOOK_ANYWAY_MS = 1000;
 
 /** The bus only says that there is news. What the news is comes from the log, so none can be missed. */
 export async function followRun(link: PlannerLink, { run_id, seq }: Accepted, following: Following): Promise<RunState> {
+  await link.catchUp();
   const { log } = await openLog({ state: link.folder });
-  const signal = AbortSignal.any([following.signal, link.services.ended]);
+  const signal = AbortSignal.any([following.signal, link.ended]);
   let wake = (): void => {};
   const woken = (): Promise<void> =>
     new Promise((resolve) => {
       wake = resolve;
     });
-  link.bus.onEventsOf(run_id, () => wake());
   signal.addEventListener('abort', () => wake());
   const timer = setInterval(() => wake(), LOOK_ANYWAY_MS);
   try {
-    // From here on, the server knows of the subscription.
-    await Promise.race([link.bus.flush().catch(() => {}), woken()]);
+    await Promise.race([link.watch(run_id, () => wake()), woken()]);
     for (let state: RunState | undefined; ; await woken()) {
+      await link.catchUp(signal);
       const events = [...log.events(run_id, state?.lastSeq)];
       state = fold(events, state);
       if (state)

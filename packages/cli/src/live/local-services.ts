@@ -2,12 +2,14 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FileLock } from '@crewbus/artifacts';
 import type { BusAddress } from '@crewbus/bus';
-import { lockFile, type Notice, onLines, type Request, sendLine } from '../supervisor/dialogue.ts';
+import { type HttpAccess, lockFile, type Notice, onLines, type Request, sendLine } from '../supervisor/dialogue.ts';
 import { connectToSupervisor, startSupervisor } from './find-supervisor.ts';
 
 /** A supervisor that is stopping holds its lock for as long as its services take to end. */
 const JOIN_WITHIN_MS = 60_000;
 const LOOK_AGAIN_MS = 100;
+
+export const MAX_LOST_SUPERVISORS = 5;
 
 /** The supervisor was killed. A new one can carry on from the log. */
 export class SupervisorLost extends Error {
@@ -18,7 +20,8 @@ export class SupervisorLost extends Error {
 
 /** One command's hold on the local services. They stop when the last hold is given up. */
 export class LocalServices {
-  address: BusAddress = { url: '' };
+  address: BusAddress = { kind: 'operator', url: '' };
+  http: HttpAccess | null = null;
   /** The variables that the runner, started by an earlier command, has with other values than this one. */
   differing: string[] = [];
   private readonly ending = new AbortController();
@@ -37,7 +40,7 @@ export class LocalServices {
         if (notice.kind === 'restarted') say(notice.text);
         else if (notice.kind === 'failed') this.ending.abort(new Error(notice.cause));
         else {
-          ({ address: this.address, differing: this.differing } = notice);
+          ({ address: this.address, differing: this.differing, http: this.http } = notice);
           resolve();
         }
       });

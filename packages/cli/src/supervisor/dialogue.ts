@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { BusAddress } from '@crewbus/bus';
+import type { Intake } from '@crewbus/protocol';
 
 // A command and the supervisor talk in JSON lines, on a socket that only their user can open. The services stay up for
 // as long as any command holds such a connection.
@@ -9,16 +10,36 @@ import type { BusAddress } from '@crewbus/bus';
 export const SERVICE_NAMES = ['planner', 'merger', 'runner'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
+/** What `crewbus up` adds: the services take runs from other programs, at addresses that it may choose. */
+export interface Opening {
+  readonly intake: Intake;
+  readonly host: string;
+  readonly port?: number;
+  readonly natsPort?: number;
+  readonly allowHosts: readonly string[];
+}
+
+export interface HttpAccess {
+  readonly url: string;
+  readonly token: string;
+}
+
 export interface Request {
   readonly needs: readonly ServiceName[];
   readonly repo: string | null;
   /** For the services that this request is the first to need. */
   readonly env: NodeJS.ProcessEnv;
+  readonly opening?: Opening;
 }
 
 export type Notice =
   /** `differing` names the variables that the running runner has with other values. */
-  | { readonly kind: 'ready'; readonly address: BusAddress; readonly differing: string[] }
+  | {
+      readonly kind: 'ready';
+      readonly address: BusAddress;
+      readonly differing: string[];
+      readonly http: HttpAccess | null;
+    }
   | { readonly kind: 'restarted'; readonly text: string }
   | { readonly kind: 'failed'; readonly cause: string };
 

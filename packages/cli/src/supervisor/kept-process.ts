@@ -19,6 +19,8 @@ export class KeptProcess {
   readonly ready: Promise<void>;
   private life: Life;
   private isStopping = false;
+  private isRestartWanted = false;
+  private awaitingRestart: (() => void)[] = [];
   private readonly kept: Promise<void>;
 
   constructor(
@@ -40,11 +42,25 @@ export class KeptProcess {
     await this.kept;
   }
 
+  /** For new settings. It doesn't count as going down. */
+  restart(): Promise<void> {
+    this.isRestartWanted = true;
+    this.life.stop();
+    return new Promise((resolve) => this.awaitingRestart.push(resolve));
+  }
+
   private async keep(onReady: () => void): Promise<void> {
     for (let restartsAtMs: number[] = []; ; this.life = this.start()) {
-      void this.life.ready.then(onReady);
+      void this.life.ready.then(() => {
+        onReady();
+        if (!this.isRestartWanted) for (const resolve of this.awaitingRestart.splice(0)) resolve();
+      });
       const { cause, lasting } = await this.life.ended;
       if (this.isStopping) return;
+      if (this.isRestartWanted) {
+        this.isRestartWanted = false;
+        continue;
+      }
       if (lasting) return this.watcher.onFailure(`the ${this.name} stopped: ${cause}`);
       restartsAtMs = [...restartsAtMs.filter((atMs) => performance.now() - atMs < WINDOW_MS), performance.now()];
       if (restartsAtMs.length > MAX_RESTARTS) {

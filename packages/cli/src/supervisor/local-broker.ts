@@ -1,9 +1,16 @@
-import { randomBytes } from 'node:crypto';
-import { mkdirSync, rmSync, write } from 'node:fs';
+import { mkdirSync, write } from 'node:fs';
 import path from 'node:path';
 import { superviseProcess } from '@crewbus/agents';
 import { writeFileWhole } from '@crewbus/artifacts';
-import { type BusAddress, localServerConfig, urlInServerLog } from '@crewbus/bus';
+import {
+  type BusAddress,
+  CLIENT_KINDS,
+  type ClientKind,
+  keepOnlySubmissions,
+  localServerConfig,
+  urlInServerLog,
+} from '@crewbus/bus';
+import { newSecret } from './access.ts';
 import type { Life } from './kept-process.ts';
 import { openLogFile } from './log-file.ts';
 
@@ -11,9 +18,14 @@ import { openLogFile } from './log-file.ts';
 const LONGEST_LIFE_MS = 2 ** 31 - 1;
 const LOG_KEPT_LENGTH = 8000;
 
-/** A NATS server on loopback, with generated credentials. It keeps its address when it is started again. */
+export interface BrokerPlace {
+  readonly host: string;
+  readonly port?: number;
+}
+
+/** A NATS server with a generated password for each kind of client. It keeps its address when it is started again. */
 export class LocalBroker {
-  private readonly login = { user: 'crewbus', pass: randomBytes(24).toString('hex') };
+  private readonly passwords: Record<ClientKind, string>;
   private readonly data: string;
   private readonly output: number;
   private url = '';
@@ -21,17 +33,34 @@ export class LocalBroker {
   constructor(
     private readonly program: string,
     folder: string,
+    private readonly place: BrokerPlace,
+    submitterPassword: string,
   ) {
+    const passwords = CLIENT_KINDS.map((kind) => [kind, kind === 'submitter' ? submitterPassword : newSecret()]);
+    this.passwords = Object.fromEntries(passwords);
     this.data = path.join(folder, 'nats');
     this.output = openLogFile(folder, 'nats');
   }
 
-  get address(): BusAddress {
-    return { url: this.url, ...this.login };
+  addressFor(kind: ClientKind): Required<BusAddress> {
+    return {
+      kind,
+      url: this.url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'),
+      user: kind,
+      pass: this.passwords[kind],
+    };
+  }
+
+  isAt({ host, port }: BrokerPlace): boolean {
+    return host === this.place.host && (!port || port === this.port);
+  }
+
+  private get port(): number | undefined {
+    return this.url ? Number(new URL(this.url).port) : this.place.port;
   }
 
   start(): Life {
-    const config = this.freshFolder();
+    const config = this.prepareFolder();
     const stop = new AbortController();
     let log = '';
     let onReady = (): void => {};
@@ -58,15 +87,11 @@ export class LocalBroker {
     return { ready, ended, stop: () => stop.abort() };
   }
 
-  /** The log can make every message again, so each start is from nothing and can't trip over half-written data. */
-  private freshFolder(): string {
-    rmSync(this.data, { recursive: true, force: true });
-    mkdirSync(this.data, { mode: 0o700 });
+  private prepareFolder(): string {
+    mkdirSync(this.data, { recursive: true, mode: 0o700 });
+    keepOnlySubmissions(this.data);
     const config = path.join(this.data, 'server.conf');
-    writeFileWhole(
-      config,
-      localServerConfig({ ...this.login, port: this.url ? Number(new URL(this.url).port) : undefined }),
-    );
+    writeFileWhole(config, localServerConfig({ passwords: this.passwords, host: this.place.host, port: this.port }));
     return config;
   }
 }

@@ -12,6 +12,7 @@ export interface ServiceLaunch {
   readonly flags: readonly string[];
   readonly address: BusAddress;
   readonly env: NodeJS.ProcessEnv;
+  readonly onListening: (url: string) => void;
 }
 
 const CHECK_EVERY_MS = 5000;
@@ -19,7 +20,7 @@ const CHECK_EVERY_MS = 5000;
 const SILENT_CHECKS = 12;
 const STOP_WITHIN_MS = 15_000;
 
-export function startService({ name, folder, flags, address, env }: ServiceLaunch): Life {
+export function startService({ name, folder, flags, address, env, onListening }: ServiceLaunch): Life {
   const output = openLogFile(folder, name);
   const child = spawn(process.execPath, [CREWBUS_PROGRAM, name, '--state', folder, ...flags], {
     cwd: folder,
@@ -42,6 +43,7 @@ export function startService({ name, folder, flags, address, env }: ServiceLaunc
       child.on('message', (notice: ServiceNotice) => {
         silentChecks = 0;
         if (notice.kind === 'ready') resolve();
+        if (notice.kind === 'listening') onListening(notice.url);
         if (notice.kind === 'failed') failure = notice;
       });
     }),

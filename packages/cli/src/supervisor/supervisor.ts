@@ -1,9 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { writeFileWhole } from '@crewbus/artifacts';
 import type { Logger } from '@crewbus/bus';
+import { type Access, accessOf, type Endpoints, endpointsFile } from './access.ts';
 import { type Notice, onLines, type Request, SERVICE_NAMES, type ServiceName, sendLine } from './dialogue.ts';
+import type { Life } from './kept-process.ts';
 import { KeptProcess, type Watcher } from './kept-process.ts';
 import { LocalBroker } from './local-broker.ts';
+import { plannerVariables } from './planner-settings.ts';
 import { startService } from './service-life.ts';
 
 /** Runs the broker and the services of one state folder, for as long as any command needs them. */
@@ -11,8 +16,12 @@ export class Supervisor {
   private readonly id = randomBytes(8).toString('hex');
   private readonly clients = new Set<Socket>();
   private readonly services = new Map<ServiceName, { kept: KeptProcess; request: Request }>();
-  private readonly broker: LocalBroker;
-  private readonly keptBroker: KeptProcess;
+  private readonly access: Access;
+  /** Started by the first request, which may choose its address. */
+  private broker: { server: LocalBroker; kept: KeptProcess } | undefined;
+  /** The `crewbus up` that is attached, if one is. */
+  private up: { socket: Socket; request: Request } | undefined;
+  private httpUrl: string | undefined;
   private isStopping = false;
 
   private readonly watcher: Watcher = {
@@ -25,11 +34,12 @@ export class Supervisor {
 
   constructor(
     private readonly folder: string,
-    natsServer: string,
+    private readonly natsServer: string,
     private readonly logger: Logger,
   ) {
-    this.broker = new LocalBroker(natsServer, folder);
-    this.keptBroker = new KeptProcess('NATS server', () => this.broker.start(), this.watcher);
+    this.access = accessOf(folder);
+    // Left by one that was killed.
+    this.closeToPublic();
   }
 
   admit(socket: Socket): void {
@@ -38,12 +48,18 @@ export class Supervisor {
       return;
     }
     this.clients.add(socket);
-    onLines<Request>(socket, (request) => void this.provide(request).then((notice) => sendLine(socket, notice)));
+    onLines<Request>(
+      socket,
+      (request) => void this.provide(request, socket).then((notice) => sendLine(socket, notice)),
+    );
     // The last client's connection stays half open until this process ends, which tells it that everything has stopped.
     const onLeaving = (): void => {
       if (!this.clients.delete(socket)) return;
-      if (this.clients.size > 0) socket.destroy();
-      else void this.stop();
+      if (this.clients.size === 0) return void this.stop();
+      socket.destroy();
+      if (this.up?.socket !== socket) return;
+      this.closeToPublic();
+      void this.services.get('planner')?.kept.restart();
     };
     socket.on('end', onLeaving).on('close', onLeaving);
   }
@@ -56,39 +72,86 @@ export class Supervisor {
   async stop(): Promise<void> {
     if (this.isStopping) return;
     this.isStopping = true;
+    this.closeToPublic();
     await Promise.all([this.services.get('runner')?.kept.stop(), this.services.get('merger')?.kept.stop()]);
     await this.services.get('planner')?.kept.stop();
-    await this.keptBroker.stop();
+    await this.broker?.kept.stop();
     process.exit(0);
   }
 
-  private async provide(request: Request): Promise<Notice> {
-    await this.keptBroker.ready;
-    const served = this.services.get('merger')?.request.repo;
-    if (served && request.repo && served !== request.repo) {
-      return {
-        kind: 'failed',
-        cause: `the services of ${this.folder} are working on ${served}; use another --state folder`,
-      };
+  private async provide(request: Request, socket: Socket): Promise<Notice> {
+    const { opening } = request;
+    const { server, kept } = this.broker ?? this.startBroker(request);
+    await kept.ready;
+    const cause = this.conflictOf(request, server);
+    if (cause) return { kind: 'failed', cause };
+    if (opening && this.clients.has(socket)) {
+      this.up = { socket, request };
+      await this.services.get('planner')?.kept.restart();
     }
     const needed = SERVICE_NAMES.filter((name) => request.needs.includes(name) && !this.isStopping);
-    await Promise.all(needed.map((name) => this.service(name, request).ready));
+    await Promise.all(needed.map((name) => this.service(name, request, server).ready));
+    const http = this.httpUrl ? { url: this.httpUrl, token: this.access.http_token } : null;
+    if (http && this.up?.socket === socket) {
+      const { url, user, pass } = server.addressFor('submitter');
+      const endpoints: Endpoints = {
+        nats_url: url,
+        nats_user: user,
+        nats_pass: pass,
+        http_url: http.url,
+        http_token: http.token,
+      };
+      writeFileWhole(endpointsFile(this.folder), `${JSON.stringify(endpoints, null, 2)}\n`);
+    }
 
     const runnerEnv = this.services.get('runner')?.request.env ?? request.env;
     const differing = Object.keys({ ...runnerEnv, ...request.env }).filter(
       (name) => runnerEnv[name] !== request.env[name],
     );
-    return { kind: 'ready', address: this.broker.address, differing };
+    return { kind: 'ready', address: server.addressFor('operator'), differing, http };
   }
 
-  private service(name: ServiceName, request: Request): KeptProcess {
+  private conflictOf({ repo, opening }: Request, broker: LocalBroker): string | undefined {
+    const services = `the services of ${this.folder}`;
+    const served = this.services.get('merger')?.request.repo;
+    if (served && repo && served !== repo) return `${services} are working on ${served}; use another --state folder`;
+    if (opening && this.up) return `${services} are run by another "crewbus up"; stop that one first`;
+    if (opening && !broker.isAt({ host: opening.host, port: opening.natsPort }))
+      return `${services} are in use at another address; wait for that command, or leave out --host and --nats-port`;
+    return undefined;
+  }
+
+  private startBroker({ opening }: Request): { server: LocalBroker; kept: KeptProcess } {
+    const place = { host: opening?.host ?? '127.0.0.1', port: opening?.natsPort };
+    const server = new LocalBroker(this.natsServer, this.folder, place, this.access.nats_pass);
+    this.broker = { server, kept: new KeptProcess('NATS server', () => server.start(), this.watcher) };
+    return this.broker;
+  }
+
+  private service(name: ServiceName, request: Request, broker: LocalBroker): KeptProcess {
     const running = this.services.get(name);
     if (running) return running.kept;
-    const flags = name === 'planner' ? ['--supervisor', this.id] : ['--repo', request.repo ?? '.'];
-    const launch = { name, folder: this.folder, flags, address: this.broker.address, env: request.env };
-    const kept = new KeptProcess(name, () => startService(launch), this.watcher);
+    const kept = new KeptProcess(name, () => this.launch(name, request, broker), this.watcher);
     this.services.set(name, { kept, request });
     return kept;
+  }
+
+  private launch(name: ServiceName, request: Request, broker: LocalBroker): Life {
+    const { folder, up } = this;
+    const onListening = (url: string): void => {
+      this.httpUrl = url;
+    };
+    const launch = { name, folder, address: broker.addressFor(name), onListening };
+    if (name !== 'planner')
+      return startService({ ...launch, flags: ['--repo', request.repo ?? '.'], env: request.env });
+    const settings = { folder, token: this.access.http_token, opening: up?.request.opening, lastUrl: this.httpUrl };
+    const env = { ...(up?.request ?? request).env, ...plannerVariables(settings) };
+    return startService({ ...launch, flags: ['--supervisor', this.id], env });
+  }
+
+  private closeToPublic(): void {
+    this.up = undefined;
+    rmSync(endpointsFile(this.folder), { force: true });
   }
 
   private tellAll(notice: Notice): void {

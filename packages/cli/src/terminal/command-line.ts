@@ -3,7 +3,7 @@ import type { CommonOptions } from '../options.ts';
 
 /** A command to paste, which finds the same run as the one that suggests it. */
 export function commandLine(words: string, options: CommonOptions): string {
-  const flags = (['repo', 'state', 'run'] as const).flatMap((name) => {
+  const flags = (['repo', 'state', 'server', 'run'] as const).flatMap((name) => {
     const value = options[name];
     return value === undefined ? [] : [`--${name} ${shellWord(value)}`];
   });

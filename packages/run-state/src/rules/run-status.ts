@@ -34,10 +34,12 @@ export function stopInquiryAbout(state: RunState, task: string, reason: string):
     .map(([lease]) => ({ type: 'lease_revoked', task: null, lease, reason }));
 }
 
+export const UNATTENDED = 'the services stopped while it was running';
+
 /** Starting the services for one run must not set an older one spending money again. */
 export function pauseUnattended(state: RunState, context: Context): Fact[] {
   if (state.status !== 'running' || isAttended(state, context)) return [];
-  return pause(state, 'interrupted', 'the services stopped while it was running');
+  return pause(state, 'interrupted', UNATTENDED);
 }
 
 export function continueRun(state: RunState, context: Context): Fact[] {

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { UsageError } from '../exit.ts';
+import { attendRun } from '../live/attend-run.ts';
+import { areServicesUp } from '../live/local-services.ts';
+import { withPlanner } from '../live/with-planner.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { type Place, placeOf } from '../places.ts';
+import { Deployment } from '../remote/deployment.ts';
+import { remoteRequest } from '../remote/remote-request.ts';
+import { showOutcome } from '../show-outcome.ts';
+import { type StartOptions, submitting } from '../start-run.ts';
+import { endpointsFile, endpointsSchema } from '../supervisor/access.ts';
+import { commandLine } from '../terminal/command-line.ts';
+import { print, printJson, say } from '../terminal/print.ts';
+import { repositoryIfAny } from '../with-record.ts';
+
+interface SubmitOptions extends StartOptions {
+  readonly id?: string;
+  readonly wait?: boolean;
+}
+
+export function addSubmit(program: Command): void {
+  addCommand(program, {
+    usage: 'submit [goal]',
+    summary: 'Hand a goal or a plan to services that are up, and print the id of its run',
+    examples: [
+      'crewbus submit "Let customers cancel an order"',
+      'crewbus submit --plan plan.yaml --id ticket-481 --wait',
+    ],
+    takes: ['json'],
+  })
+    .option('--plan <file>', 'carry out this plan, in place of asking the orchestrator for one')
+    .option('--base <branch>', "the branch to start from (default: the server's)")
+    .option('--fix-base', 'go on although the base fails its checks, for a goal that is to repair it')
+    .option('--id <text>', 'your name for this request; the same one again gives the same run')
+    .option('--wait', 'follow the run, and end as "crewbus run" does; Ctrl-C leaves it running')
+    .action(submit);
+}
+
+async function submit(goal: string | undefined, options: SubmitOptions): Promise<void> {
+  const place = await servedPlaceOf(options);
+  const request = await remoteRequest(place.deployment, 'work', goal, options);
+  const begin = submitting(options.id ?? randomUUID(), request);
+  const repository = await repositoryIfAny(options);
+  if (options.wait) {
+    const attendance = { ...place, repository, variables: [], shownAfterSeq: 0, begin, onlyWatches: true };
+    return showOutcome(await attendRun(attendance), options);
+  }
+  const { run_id } = await withPlanner({ ...place, repository, needs: [], say }, begin);
+  if (options.json) return printJson({ run_id });
+  print(run_id);
+  say(`Next: ${commandLine('status', { ...options, run: run_id })}`);
+}
+
+async function servedPlaceOf(options: CommonOptions): Promise<Place & { deployment: Deployment }> {
+  const { folder, deployment } = await placeOf(options);
+  if (deployment) return { folder, deployment };
+  const file = endpointsFile(folder);
+  if (!existsSync(file) || !areServicesUp(folder))
+    throw new UsageError(`no services take runs in ${folder}; start "crewbus up", give --server, or use "crewbus run"`);
+  const { http_url, http_token } = endpointsSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+  return { folder, deployment: new Deployment(http_url, http_token, false) };
+}

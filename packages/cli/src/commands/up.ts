@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { type Command, InvalidArgumentError } from 'commander';
+import { interruption } from '../live/interruption.ts';
+import { LocalServices, MAX_LOST_SUPERVISORS, SupervisorLost } from '../live/local-services.ts';
+import { announceTeam } from '../load-team.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { repositoryOf, stateFolderOf } from '../places.ts';
+import { baseBranchOf } from '../start-run.ts';
+import { endpointsFile } from '../supervisor/access.ts';
+import { SERVICE_NAMES } from '../supervisor/dialogue.ts';
+import { say } from '../terminal/print.ts';
+
+interface UpOptions extends CommonOptions {
+  readonly base?: string;
+  readonly host: string;
+  readonly port?: number;
+  readonly natsPort?: number;
+  readonly allowHost?: string[];
+}
+
+export function addUp(program: Command): void {
+  addCommand(program, {
+    usage: 'up',
+    summary: 'Run the services until stopped, and take runs from any NATS or HTTP client',
+    examples: ['crewbus up', 'crewbus up --port 7420 --nats-port 4222'],
+    takes: ['team'],
+    isLocalOnly: true,
+  })
+    .option('--base <branch>', 'the branch that runs start from (default: the one that is checked out)')
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--port <number>', 'the port for HTTP (default: any free one)', parsePort)
+    .option('--nats-port <number>', 'the port for NATS (default: any free one)', parsePort)
+    .option('--allow-host <names...>', 'further names under which HTTP may be reached')
+    .action(up);
+}
+
+async function up(options: UpOptions): Promise<void> {
+  const { host, port, natsPort, allowHost: allowHosts = [] } = options;
+  const repository = await repositoryOf(options);
+  const folder = await stateFolderOf(options, repository);
+  const base_branch = await baseBranchOf(repository, options.base);
+  const { team } = await announceTeam(repository, options.team);
+  if (!/^(127\.|::1$|localhost$)/.test(host))
+    say(`Nothing on ${host} is encrypted: whoever can watch that network can read the token and the password.`);
+
+  const stopped = interruption();
+  const opening = { intake: { team, base_branch }, host, port, natsPort, allowHosts };
+  const request = { needs: SERVICE_NAMES, repo: repository.root, env: process.env, opening };
+  for (let losses = 0; ; losses += 1) {
+    const services = await LocalServices.join(folder, request, say);
+    say(
+      `HTTP: ${services.http?.url}\nNATS: ${services.address.url}\nLogins: ${endpointsFile(folder)}\nCtrl-C stops it.`,
+    );
+    const over = AbortSignal.any([stopped, services.ended]);
+    if (!over.aborted) await once(over, 'abort');
+    if (stopped.aborted) say('Stopping the agents and keeping their work. The next "crewbus up" carries on.');
+    await services.leave();
+    if (stopped.aborted) return;
+    if (!(services.ended.reason instanceof SupervisorLost) || losses === MAX_LOST_SUPERVISORS)
+      throw services.ended.reason;
+    say('The services went down, and are started again.');
+  }
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a number up to 65535.');
+}

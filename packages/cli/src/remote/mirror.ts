@@ -1,0 +1,77 @@
+import { DamagedArtifactError } from '@crewbus/artifacts';
+import { DamagedLogError, LogReader, LogWriter } from '@crewbus/event-log';
+import { logPageSchema } from '@crewbus/http-api';
+import { type Artifact, artifactsIn } from '@crewbus/protocol';
+import type { Place } from '../places.ts';
+import { say } from '../terminal/print.ts';
+import { type Deployment, ServerRefusal } from './deployment.ts';
+
+// A deployment's log is copied into a cache that has the form of a state folder, so every command reads it as it would
+// a local one, and checks its chain in the same way.
+
+const DOWNLOADS_AT_ONCE = 8;
+
+export async function mirrorEvents({ folder, deployment }: Place, signal?: AbortSignal): Promise<void> {
+  if (!deployment?.isElsewhere) return;
+  // The last row is asked for again, to see that the server's log is still the one that was copied.
+  let known = lastRowIn(folder);
+  for (let after = known ? known.seq - 1 : 0, more = true; more; known = undefined) {
+    const page = await deployment.json(`/api/log?after=${after}`, logPageSchema, { signal });
+    if (known && page.rows[0]?.hash !== known.hash) {
+      throw new Error(
+        `${deployment.url} no longer has event ${known.seq} as it was; ` +
+          `if its log was replaced or restored, delete the old copy in ${folder}`,
+      );
+    }
+    if (page.rows.length > (known ? 1 : 0)) {
+      const writer = LogWriter.open(folder);
+      try {
+        writer.copy(page.rows);
+      } finally {
+        writer.close();
+      }
+    }
+    more = page.more && page.rows.length > 0;
+    after = page.rows.at(-1)?.seq ?? after;
+  }
+}
+
+export async function mirrorArtifacts({ deployment }: Place, log: LogReader, runIds: () => string[]): Promise<void> {
+  if (!deployment?.isElsewhere) return;
+  const named = artifactsIn(runIds().map((runId) => [...soundEvents(log, runId)]));
+  const missing = named.filter((artifact) => !log.artifacts.has(artifact)).values();
+  const downloadAll = async (): Promise<void> => {
+    for (const artifact of missing) await download(deployment, log, artifact);
+  };
+  await Promise.all(Array.from({ length: DOWNLOADS_AT_ONCE }, downloadAll));
+}
+
+/** One that the server lacks or has damaged stays missing, and the command that needs it says what that means. */
+async function download(deployment: Deployment, log: LogReader, artifact: Artifact): Promise<void> {
+  try {
+    await deployment.ask(`/api/artifacts/${artifact.sha256}`, {}, ({ body }) =>
+      log.artifacts.put(body ?? [], artifact),
+    );
+  } catch (error) {
+    if (!(error instanceof DamagedArtifactError || (error instanceof ServerRefusal && error.status === 404)))
+      throw error;
+    say(`${deployment.url}: ${error.message}`);
+  }
+}
+
+/** The command itself reports the damage. */
+function* soundEvents(log: LogReader, runId: string): Generator<unknown> {
+  try {
+    yield* log.events(runId);
+  } catch (error) {
+    if (!(error instanceof DamagedLogError)) throw error;
+  }
+}
+
+function lastRowIn(folder: string): { seq: number; hash: string } | undefined {
+  const log = LogReader.open(folder);
+  const seq = log?.lastSeq();
+  const row = log && seq ? { seq, hash: log.hashAt(seq) } : undefined;
+  log?.close();
+  return row;
+}

@@ -1,0 +1,32 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP } from 'node:net';
+import { HttpError } from './http-error.ts';
+import type { HttpAddress } from './options.ts';
+
+/** A foreign page can point its own name at this server, and can send requests to it. It can't do either unnoticed. */
+export function refuseForeignSites({ host = '', origin }: IncomingHttpHeaders, address: HttpAddress): void {
+  const names = [address.host, 'localhost', ...address.allowHosts].map(hostnameOf);
+  const name = hostnameOf(host);
+  if (!name || !(isIP(name.replace(/^\[|\]$/g, '')) || names.includes(name))) {
+    throw new HttpError(403, `this server doesn't go by the name in the Host header; add it with --allow-host`);
+  }
+  // A proxy in front may end TLS, so the scheme says nothing.
+  if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host.toLowerCase()) {
+    throw new HttpError(403, 'requests from the pages of another site are refused');
+  }
+}
+
+export function requireToken({ authorization = '' }: IncomingHttpHeaders, token: string): void {
+  const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
+  if (timingSafeEqual(digestOf(given), digestOf(token))) return;
+  throw new HttpError(401, `the token is ${given ? 'wrong' : 'missing'}; send "Authorization: Bearer TOKEN"`);
+}
+
+function hostnameOf(host: string): string | undefined {
+  return /^(\[[\da-f:.]+\]|[\w.-]+)(:\d+)?$/.exec(host.toLowerCase())?.[1];
+}
+
+function digestOf(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import type { EventEmitter } from 'node:events';
+import { createReadStream, existsSync } from 'node:fs';
+import { unescape as percentDecoded } from 'node:querystring';
+import { DamagedArtifactError } from '@crewbus/artifacts';
+import type { Answer, Origin } from '@crewbus/protocol';
+import { summaryOf } from '@crewbus/run-state';
+import type { FastifyReply } from 'fastify';
+import { pageOf, streamEvents } from './event-streams.ts';
+import { HttpError } from './http-error.ts';
+import { HTTP_LIMITS } from './limits.ts';
+import type { Metrics } from './metrics.ts';
+import type { InputOf, OperationName } from './operations.ts';
+import type { LivePlanner } from './options.ts';
+import type { RunViews } from './run-views.ts';
+
+export type Handlers = { [Name in OperationName]: (input: InputOf<Name>, reply: FastifyReply) => unknown };
+
+interface Parts {
+  readonly views: RunViews;
+  readonly planner: LivePlanner | null;
+  readonly metrics: Metrics;
+  readonly news: EventEmitter;
+  readonly onFault: (error: unknown) => void;
+}
+
+export function handlersOf({ views, planner, metrics, news, onFault }: Parts): Handlers {
+  let openStreams = 0;
+  const live = (): LivePlanner => {
+    if (planner) return planner;
+    throw new HttpError(405, 'this server only reads the log; to submit or decide, start "crewbus up"');
+  };
+
+  return {
+    health: () => ({ ok: true }),
+    readiness(): object {
+      if (planner && !planner.isReady()) throw new HttpError(503, 'the planner is not connected to NATS');
+      return { ok: true };
+    },
+    metrics: () => metrics.text(),
+    intake: () => planner?.intake ?? null,
+    runners: () => planner?.runners() ?? [],
+    runs: ({ query }) => views.list(query.offset, query.limit),
+    summary: async ({ params }) => summaryOf(await views.state(params.run)),
+    runLog: ({ params, query }) => pageOf(views.logWith(params.run).rows(params.run, query.after)),
+    log: ({ query }) => pageOf(views.log?.rowsOfAllRuns(query.after) ?? []),
+    output: ({ params, query }) => planner?.output(params.run, params.lease, query.offset) ?? Buffer.alloc(0),
+
+    submit: async ({ headers, body }) => accepted(await live().submit(originOf(headers), body), 400),
+    async decide({ params, headers, body }): Promise<Answer> {
+      views.logWith(params.run);
+      return accepted(await live().decide(originOf(headers), params.run, body), 409);
+    },
+
+    async events({ params, query, headers }, reply): Promise<void> {
+      await views.state(params.run);
+      if (openStreams >= HTTP_LIMITS.streams)
+        throw new HttpError(429, `${HTTP_LIMITS.streams} event streams are open, which is the limit; close some`);
+      const afterSeq = headers['last-event-id'] ?? query.after;
+      const source = { log: views.logWith(params.run), news, runId: params.run, afterSeq };
+      openStreams += 1;
+      await streamEvents(reply.hijack().raw, source).catch(onFault);
+      openStreams -= 1;
+    },
+
+    artifact({ params }): NodeJS.ReadableStream {
+      const file = views.log?.artifacts.pathOf(params);
+      if (!file || !existsSync(file)) throw new HttpError(404, `there is no artifact ${params.sha256}`);
+      return createReadStream(file);
+    },
+    async putArtifact({ params, headers }, { request }): Promise<unknown> {
+      live();
+      const artifact = { sha256: params.sha256, size: headers['content-length'] };
+      if (artifact.size > HTTP_LIMITS.artifactBytes)
+        throw new HttpError(413, `the artifact is larger than the limit of ${HTTP_LIMITS.artifactBytes} bytes`);
+      return views.log?.artifacts.put(request.raw, artifact).catch((error: unknown) => {
+        throw error instanceof DamagedArtifactError ? new HttpError(400, error.message) : error;
+      });
+    },
+  };
+}
+
+function originOf(headers: InputOf<'submit'>['headers']): Origin {
+  const { 'idempotency-key': id = randomUUID(), 'crewbus-sender': sender } = headers;
+  // A header holds only ASCII.
+  return { id: percentDecoded(id), sender: sender && percentDecoded(sender), via: 'HTTP' };
+}
+
+function accepted(answer: Answer | undefined, statusOfRefusal: number): Answer {
+  if (!answer) throw new HttpError(503, 'the planner is stopping; ask again with the same Idempotency-Key');
+  if ('error' in answer) throw new HttpError(statusOfRefusal, answer.error);
+  return answer;
+}

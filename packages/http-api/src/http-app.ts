@@ -1,0 +1,105 @@
+import type { EventEmitter } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { describeIssues, messageOf } from '@crewbus/protocol';
+import rateLimit from '@fastify/rate-limit';
+import fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import { refuseForeignSites, requireToken } from './guards.ts';
+import { type Handlers, handlersOf } from './handlers.ts';
+import { HttpError } from './http-error.ts';
+import { HTTP_LIMITS } from './limits.ts';
+import { Metrics } from './metrics.ts';
+import { BYTES, OPERATIONS, type Operation, type OperationName, REQUEST_PARTS } from './operations.ts';
+import type { HttpOptions } from './options.ts';
+import { RunViews } from './run-views.ts';
+
+// This file is the root of a bundle of its own, so only plain data and functions may cross between it and its caller.
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    needsNoToken?: boolean;
+  }
+}
+
+export interface HttpApp {
+  handle(request: IncomingMessage, response: ServerResponse): void;
+  close(): Promise<void>;
+}
+
+/** Artifacts hold whatever agents wrote, so no browser may take an answer for a page. */
+const HEADERS = {
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
+};
+
+const CLEARER: Record<string, string> = {
+  FST_ERR_CTP_BODY_TOO_LARGE: `the body is larger than the limit of ${HTTP_LIMITS.bodyBytes} bytes`,
+  FST_ERR_CTP_INVALID_MEDIA_TYPE: 'the body must be JSON; send "Content-Type: application/json"',
+};
+
+export async function createApp(options: HttpOptions, news: EventEmitter): Promise<HttpApp> {
+  const { folder, planner, onFault } = options;
+  const views = new RunViews(folder);
+  const metrics = new Metrics(views, planner);
+  const app = fastify({ bodyLimit: HTTP_LIMITS.bodyBytes, exposeHeadRoutes: false });
+
+  // Ahead of the rate limit, so that a stranger behind the same proxy can't use up a client's allowance.
+  app.addHook('onRequest', async ({ headers, routeOptions }, reply) => {
+    for (const [name, value] of Object.entries(HEADERS)) reply.raw.setHeader(name, value);
+    refuseForeignSites(headers, options);
+    if (!routeOptions.config.needsNoToken) requireToken(headers, options.token);
+  });
+  app.addHook('onResponse', async (request, reply) => {
+    metrics.countRequest(request.routeOptions.url ?? 'unknown', reply.statusCode);
+  });
+  await app.register(rateLimit, { global: false });
+  app.removeContentTypeParser('text/plain');
+  app.addContentTypeParser(BYTES, (_request, _stream, done) => done(null));
+  app.setNotFoundHandler(({ method }) => {
+    throw new HttpError(404, `there is no such ${method} route; docs/api.md lists them`);
+  });
+  app.setErrorHandler((error: FastifyError, _request, reply) => {
+    if (error.statusCode === undefined) onFault(error);
+    if (error.statusCode === 401) reply.header('www-authenticate', 'Bearer');
+    return reply.code(error.statusCode ?? 500).send({ error: CLEARER[error.code] ?? messageOf(error) });
+  });
+  addRoutes(app, handlersOf({ views, planner, metrics, news, onFault }));
+  await app.ready();
+
+  return {
+    handle: (request, response) => app.routing(request, response),
+    async close(): Promise<void> {
+      await app.close();
+      views.close();
+    },
+  };
+}
+
+function addRoutes(app: FastifyInstance, handlers: Handlers): void {
+  for (const [name, operation] of Object.entries<Operation>(OPERATIONS)) {
+    const { method, url, needsNoToken, response } = operation;
+    const handle = handlers[name as OperationName] as (input: object, reply: FastifyReply) => unknown;
+    const max = method === 'POST' ? HTTP_LIMITS.writesPerMinute : HTTP_LIMITS.readsPerMinute;
+    app.route({
+      method,
+      url,
+      config: { needsNoToken, rateLimit: { max, timeWindow: 60_000 } },
+      async handler(request, reply): Promise<unknown> {
+        const result = await handle(checkedInput(operation, request), reply);
+        if (response === BYTES) reply.type(BYTES);
+        return result;
+      },
+    });
+  }
+}
+
+function checkedInput(operation: Operation, request: FastifyRequest): object {
+  const parts = REQUEST_PARTS.flatMap((part) => {
+    const schema = operation[part];
+    if (typeof schema !== 'object') return [];
+    const { data, error } = schema.safeParse(request[part]);
+    if (error) throw new HttpError(400, describeIssues(error));
+    return [[part, data]];
+  });
+  return Object.fromEntries(parts);
+}

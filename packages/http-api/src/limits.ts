@@ -1,0 +1,13 @@
+import { MAX_REQUEST_BYTES } from '@crewbus/protocol';
+
+/** They are listed for users in docs/api.md. Rates are for one client address and one route. */
+export const HTTP_LIMITS = {
+  bodyBytes: MAX_REQUEST_BYTES,
+  artifactBytes: 256 * 1024 * 1024,
+  readsPerMinute: 6000,
+  writesPerMinute: 120,
+  streams: 200,
+  /** A page ends with the row that passes this. */
+  pageBytes: 4 * 1024 * 1024,
+  pageRows: 1000,
+} as const;

@@ -1,0 +1,43 @@
+import { EventEmitter, once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { messageOf } from '@crewbus/protocol';
+import type { HttpApp } from './http-app.ts';
+import type { HttpOptions } from './options.ts';
+
+export interface HttpServer {
+  readonly url: string;
+  /** Wakes those who follow this run. Without it, they look at the log by themselves twice a second. */
+  tellNews(runId: string): void;
+  close(): Promise<void>;
+}
+
+/** Listens at once. The routes are loaded at the first request, since most runs never get one. */
+export async function serveHttp(options: HttpOptions): Promise<HttpServer> {
+  const news = new EventEmitter().setMaxListeners(0);
+  let app: Promise<HttpApp> | undefined;
+  const server = createServer((request, response) => {
+    app ??= import('./http-app.ts').then(({ createApp }) => createApp(options, news));
+    app.then(
+      ({ handle }) => handle(request, response),
+      (error: unknown) => {
+        options.onFault(error);
+        response.writeHead(500).end();
+      },
+    );
+  });
+  const { host, port } = options;
+  await once(server.listen(port, host), 'listening').catch((error: unknown) => {
+    throw new Error(`can't serve HTTP on ${host}, port ${port} (${messageOf(error)}); choose another host or port`);
+  });
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return {
+    url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`,
+    tellNews: (runId) => void news.emit(`run ${runId}`),
+    async close(): Promise<void> {
+      server.close();
+      server.closeAllConnections();
+      await (await app?.catch(() => undefined))?.close();
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { gitIdSchema, sha256Schema, timeSchema, tokenSchema } from '@crewbus/protocol';
+import { z } from 'zod';
+
+export const errorSchema = z.object({ error: z.string() });
+export const healthSchema = z.object({ ok: z.literal(true) });
+export const acceptedSchema = z.object({ run_id: tokenSchema, seq: z.int().describe("The run's last event so far") });
+
+export const wholeNumberSchema = z.coerce.number().int().nonnegative();
+
+export const logPageSchema = z.object({
+  rows: z.array(
+    z.object({
+      seq: z.int().positive(),
+      run_id: z.string(),
+      type: z.string(),
+      body: z.string().describe("The event's JSON, exactly as it was hashed"),
+      hash: sha256Schema,
+    }),
+  ),
+  more: z.boolean().describe("Ask again, after the last row's seq"),
+});
+export type LogPage = z.infer<typeof logPageSchema>;
+
+const cost = { cost_usd: z.number().nullable(), cost_complete: z.boolean() };
+
+/** Loose, since a later release may add keys. */
+export const summarySchema = z.looseObject({
+  run_id: tokenSchema,
+  goal: z.string(),
+  status: z.enum(['running', 'waiting', 'done', 'failed', 'cancelled']),
+  reason: z.string().nullable(),
+  branch: z.string(),
+  base: gitIdSchema.nullable(),
+  head: gitIdSchema.nullable(),
+  landed: z.object({ branch: z.string(), commit: gitIdSchema }).nullable(),
+  ...cost,
+  tokens: z.number(),
+  tasks: z.array(
+    z.looseObject({
+      id: z.string(),
+      title: z.string(),
+      state: z.string(),
+      agent: z.string(),
+      attempts: z.int(),
+      commit: gitIdSchema.nullable(),
+      reason: z.string().nullable(),
+      ...cost,
+    }),
+  ),
+});
+
+export const listedRunSchema = z.union([
+  summarySchema.extend({ mode: z.string(), started_at: timeSchema, last_seq: z.int() }),
+  z.object({ run_id: tokenSchema, error: z.string().describe("Why the run's events can't be read") }),
+]);

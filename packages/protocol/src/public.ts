@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { type Decision, decisionSchema } from './decisions.ts';
+import { changeSchema } from './evidence.ts';
+import { LIMITS } from './limits.ts';
+import { teamSchema } from './team.ts';
+import { tokenSchema } from './values.ts';
+
+// What any client may send, over NATS or HTTP. An unknown key is refused, since dropping it would change the meaning.
+
+/** A request of the largest size holds a plan file of the largest size. */
+export const MAX_REQUEST_BYTES = LIMITS.fileBytes;
+
+const ownTeam = "the team is the one that the services were started with, and a client can't bring its own";
+
+export const submissionSchema = z.strictObject({
+  goal: z.string().optional().describe('What is to be done. Give this, a plan, or both'),
+  plan: z.unknown().optional().describe('A plan, in the form of a plan file'),
+  mode: z.enum(['work', 'plan']).default('work').describe('"plan" stops once there is a plan'),
+  base_branch: z.string().min(1).max(250).optional().describe("The branch to start from. The default is the server's"),
+  fix_base: z.boolean().default(false).describe('Go on although the base fails its checks'),
+  team: z.never(ownTeam).optional(),
+});
+export type Submission = z.infer<typeof submissionSchema>;
+
+/** Shorter or narrower here than between Crewbus's own programs. */
+const PUBLIC_FIELDS: Partial<Record<Decision['kind'], z.ZodRawShape>> = {
+  resume: { team: z.null(ownTeam).default(null) },
+  land: { squash: z.boolean().default(false), partial: z.boolean().default(false) },
+  retry: { handed_in: changeSchema.nullable().default(null) },
+};
+
+const publicDecisions: z.ZodObject[] = decisionSchema.options.map(({ shape }) =>
+  z.strictObject({ ...shape, ...PUBLIC_FIELDS[shape.kind.value] }),
+);
+export const publicDecisionSchema = z.discriminatedUnion(
+  'kind',
+  publicDecisions as [z.ZodObject],
+) as unknown as z.ZodType<Decision>;
+
+export const requestIdSchema = z.string().min(1).max(200).describe('The same id again has no further effect');
+export const senderSchema = z.string().min(1).max(200).describe('Who asks. The log records it, and nothing checks it');
+
+const frame = { v: z.literal(1), id: requestIdSchema, callback: z.string().optional() };
+
+export const submitMessageSchema = z.object({
+  ...frame,
+  type: z.literal('run_request'),
+  context: z.object({ sender: senderSchema.optional() }).optional(),
+  payload: submissionSchema,
+});
+
+export const decideMessageSchema = z.object({
+  ...frame,
+  type: z.literal('decision'),
+  context: z.object({ run_id: tokenSchema, sender: senderSchema.optional() }),
+  payload: publicDecisionSchema,
+});
+
+/** Where a public request came from. */
+export interface Origin {
+  readonly id: string;
+  readonly sender: string | undefined;
+  readonly via: 'NATS' | 'HTTP';
+}
+
+export const intakeSchema = z.object({ team: teamSchema, base_branch: z.string().nullable() });
+/** What a planner that takes public requests fills them in with. */
+export type Intake = z.infer<typeof intakeSchema>;
+
+export const runnerSchema = z.object({
+  name: tokenSchema,
+  slots: z.int(),
+  clis: z.array(z.string()),
+  jobs: z.array(z.object({ run_id: tokenSchema, lease: tokenSchema })),
+  silent_ms: z.number().describe('The time since its last heartbeat'),
+});
+export type RunnerView = z.infer<typeof runnerSchema>;
+
+/** One line for each fault, within a bound. */
+export function describeIssues(error: z.ZodError): string {
+  const lines = error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  return lines.join('\n').slice(0, 2000);
+}

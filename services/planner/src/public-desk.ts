@@ -1,0 +1,86 @@
+import { type Bus, QUEUES } from '@crewbus/bus';
+import {
+  type Answer,
+  type Decision,
+  decideMessageSchema,
+  describeIssues,
+  type Intake,
+  MAX_REQUEST_BYTES,
+  messageOf,
+  type Origin,
+  SUBJECTS,
+  type Submission,
+  submitMessageSchema,
+} from '@crewbus/protocol';
+import type { z } from 'zod';
+import type { Planner } from './planner.ts';
+
+/**
+ * Turns what any client may ask, over NATS or HTTP, into the planner's own requests. A client's ids get a prefix: it
+ * sees leases in the events, and could otherwise take the id of a job's report and have the real one dropped.
+ */
+export class PublicDesk {
+  constructor(
+    private readonly planner: Planner,
+    private readonly bus: Bus,
+    private readonly intake: Intake | null,
+  ) {}
+
+  listen(): void {
+    this.bus.serveText(SUBJECTS.decide, (text, subject) => this.onDecide(text, subject));
+    // With no team to give them, submissions stay in their stream for a planner that has one.
+    if (!this.intake) return;
+    // Each comes twice: at once, to be answered, and from the stream, in case it was missed. The second is a repeat.
+    this.bus.serveText(SUBJECTS.submit, (text, subject) => this.onSubmit(text, subject));
+    void this.bus.consumeText(QUEUES.submissions, async (text, subject) => {
+      const answer = await this.onSubmit(text, subject);
+      if (answer && 'error' in answer) this.bus.setAside(subject, text, answer.error);
+    });
+  }
+
+  async submit(origin: Origin, { base_branch, ...submission }: Submission): Promise<Answer | undefined> {
+    if (!this.intake) return { error: 'these services have no team for new runs; start them with "crewbus up"' };
+    const payload = { ...submission, team: this.intake.team, base_branch: base_branch ?? this.intake.base_branch };
+    const context = { sender: senderOf(origin) };
+    return this.planner.onRequest({ v: 1, id: `submit:${origin.id}`, type: 'run_request', context, payload }, true);
+  }
+
+  decide(origin: Origin, runId: string, payload: Decision): Promise<Answer | undefined> {
+    const id = `decide:${runId}:${origin.id}`;
+    const context = { sender: senderOf(origin), run_id: runId };
+    return this.planner.onRequest({ v: 1, id, type: 'decision', context, payload }, true);
+  }
+
+  private async onSubmit(text: string, subject: string): Promise<Answer | undefined> {
+    const message = read(submitMessageSchema, text, subject, SUBJECTS.submit);
+    if ('error' in message) return message;
+    return this.submit({ id: message.id, sender: message.context?.sender, via: 'NATS' }, message.payload);
+  }
+
+  private async onDecide(text: string, subject: string): Promise<Answer | undefined> {
+    const message = read(decideMessageSchema, text, subject, SUBJECTS.decide);
+    if ('error' in message) return message;
+    const { id, context, payload } = message;
+    return this.decide({ id, sender: context.sender, via: 'NATS' }, context.run_id, payload);
+  }
+}
+
+/** The name is only the client's word, so the log says which way it came. */
+function senderOf({ sender = 'a client', via }: Origin): string {
+  return `${sender} (over ${via})`;
+}
+
+function read<Value>(schema: z.ZodType<Value>, text: string, subject: string, own: string): Value | { error: string } {
+  // JetStream can deliver a stored message to any subject, and it then keeps the one that it was published on.
+  if (subject !== own) return { error: `this belongs on ${own}, and came on ${subject}` };
+  if (Buffer.byteLength(text) > MAX_REQUEST_BYTES)
+    return { error: `the message is larger than the limit of ${MAX_REQUEST_BYTES} bytes` };
+  let json: unknown;
+  try {
+    json = JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch (error) {
+    return { error: `the message is not JSON: ${messageOf(error)}` };
+  }
+  const parsed = schema.safeParse(json);
+  return parsed.success ? parsed.data : { error: describeIssues(parsed.error) };
+}

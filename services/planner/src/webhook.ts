@@ -1,0 +1,84 @@
+import { createHmac } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from '@crewbus/bus';
+import { messageOf, type RunEvent } from '@crewbus/protocol';
+import type { RunState } from '@crewbus/run-state';
+
+export interface WebhookTarget {
+  readonly url: string;
+  readonly secret: string;
+}
+
+const WAITS_MS = [0, 500, 2000, 10_000, 60_000];
+const ANSWER_WITHIN_MS = 10_000;
+const MAX_UNDER_WAY = 1000;
+const STOP_WITHIN_MS = 3000;
+
+/** Tells a URL when a run needs a person or has finished. The planner never waits for it. */
+export class Webhook {
+  private readonly underWay = new Set<Promise<void>>();
+
+  constructor(
+    private readonly target: WebhookTarget,
+    private readonly logger: Pick<Logger, 'warn'>,
+    private readonly waitsMs: readonly number[] = WAITS_MS,
+  ) {}
+
+  tell({ status, request }: Pick<RunState, 'status' | 'request'>, news: readonly RunEvent[]): void {
+    for (const event of news) {
+      const kind = kindOf(event);
+      if (!kind) continue;
+      const { run_id, seq, at } = event;
+      const id = `${run_id}-${seq}`;
+      const [task, reason] = ['task' in event ? event.task : null, 'reason' in event ? event.reason : null];
+      const body = JSON.stringify({ id, kind, run_id, seq, at, status, branch: request.branch, task, reason });
+      if (this.underWay.size >= MAX_UNDER_WAY) {
+        this.logger.warn({ id }, `a webhook was dropped, since ${MAX_UNDER_WAY} others are still under way`);
+        continue;
+      }
+      const delivery: Promise<void> = this.deliver(id, body).finally(() => this.underWay.delete(delivery));
+      this.underWay.add(delivery);
+    }
+  }
+
+  /** `crewbus run` stops the planner as soon as the run has finished, which is just when there is something to tell. */
+  async drain(): Promise<void> {
+    await Promise.race([Promise.all(this.underWay), sleep(STOP_WITHIN_MS, null, { ref: false })]);
+  }
+
+  private async deliver(id: string, body: string): Promise<void> {
+    let fault: string | null = null;
+    for (const waitMs of this.waitsMs) {
+      await sleep(waitMs);
+      fault = await this.post(body);
+      if (fault === null) return;
+    }
+    this.logger.warn({ id }, `a webhook was given up after ${this.waitsMs.length} tries: ${fault}`);
+  }
+
+  /** Null once it is taken. A fault never quotes the URL, which is often a secret. */
+  private async post(body: string): Promise<string | null> {
+    const { url, secret } = this.target;
+    const seconds = Math.floor(Date.now() / 1000);
+    const signature = createHmac('sha256', secret).update(`${seconds}.${body}`).digest('hex');
+    const headers = { 'content-type': 'application/json', 'crewbus-signature': `t=${seconds},v1=${signature}` };
+    try {
+      const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
+      const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
+      await response.body?.cancel();
+      return response.ok ? null : `it was answered with ${response.status}`;
+    } catch (error) {
+      return messageOf(error).replaceAll(url, 'its URL');
+    }
+  }
+}
+
+function kindOf(event: RunEvent): 'needs_person' | 'finished' | null {
+  const needsPerson =
+    event.type === 'run_waiting' ||
+    event.type === 'inquiry_escalated' ||
+    (event.type === 'task_blocked' && event.waits_for === 'person') ||
+    (event.type === 'run_paused' && event.cause === 'fault');
+  if (needsPerson) return 'needs_person';
+  return event.type === 'run_finished' ? 'finished' : null;
+}
