@@ -37,6 +37,8 @@ await runService('planner', async ({ address, folder, supervisor, logger, readyW
   }
   await planner.start();
   desk.listen();
+  // Whoever is told that we are ready may ask at once.
+  await bus.flush().catch(() => {});
   readyWhile(() => bus.isConnected);
   return async () => {
     planner.stop();

@@ -123,6 +123,8 @@ async function exportRun(options: CommonOptions & { out: string }): Promise<void
 }
 
 async function checkpoint(options: CommonOptions & { key?: string }): Promise<void> {
+  if (options.server !== undefined && options.key === undefined)
+    throw new UsageError('a checkpoint of a server needs --key; make one with: openssl genpkey -algorithm ed25519');
   const opened = await openLog(options);
   const record = recordInLog(opened.log, chosenRunId(opened, options.run), null);
   const key =

@@ -51,8 +51,7 @@ async function up(options: UpOptions): Promise<void> {
     say(
       `HTTP: ${services.http?.url}\nNATS: ${services.address.url}\nLogins: ${endpointsFile(folder)}\nCtrl-C stops it.`,
     );
-    const over = AbortSignal.any([stopped, services.ended]);
-    if (!over.aborted) await once(over, 'abort');
+    await Promise.race([stopped, services.ended].map((signal) => signal.aborted || once(signal, 'abort')));
     if (stopped.aborted) say('Stopping the agents and keeping their work. The next "crewbus up" carries on.');
     await services.leave();
     if (stopped.aborted) return;
