@@ -16,8 +16,9 @@ import { type ObjectStore, Objm } from '@nats-io/obj';
 import { AuthorizationError, connect, type NatsConnection, nanos } from '@nats-io/transport-node';
 import { ArtifactTransit } from './artifact-transit.ts';
 import { decodeOn, encode } from './codec.ts';
-import { ARTIFACT_BUCKET, createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
+import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
 import type { Logger } from './service/logger.ts';
+import { ARTIFACT_BUCKET } from './stream-names.ts';
 import { type ClientKind, inboxPrefixOf, isInbox } from './users.ts';
 
 export interface BusAddress {
@@ -32,8 +33,9 @@ type AddressedType = AddressedMessage['type'];
 type Reply = Message | Answer | undefined;
 
 const RETRY_MS = 200;
-/** A service that starts beside the planner finds its queue a moment later. */
-const FIRST_RETRY_MS = 20;
+/** A service that starts beside the planner finds its queue a moment later, so its first tries are quick and quiet. */
+const QUICK_TRIES = 80;
+const QUICK_RETRY_MS = 25;
 
 /** One connection, on which everything that comes in is validated. It reconnects for as long as it is open. */
 export class Bus {
@@ -168,7 +170,7 @@ export class Bus {
   private async *deliveries(queue: Queue): AsyncIterable<JsMsg> {
     let messages: ConsumerMessages | undefined;
     this.onReconnect(() => messages?.stop());
-    for (let waitMs = FIRST_RETRY_MS; this.isOpen(); ) {
+    for (let failures = 0; this.isOpen(); ) {
       try {
         await this.prepare();
         await createConsumer(await this.stream.jetstreamManager(), queue);
@@ -176,9 +178,10 @@ export class Bus {
         messages = await consumer.consume({ max_messages: 32, expires: 5000, abort_on_missing_resource: true });
         yield* messages;
       } catch (error) {
-        this.logger.warn(`can't read the queue ${queue.consumer}, and will try again: ${messageOf(error)}`);
-        await sleep(waitMs);
-        waitMs = Math.min(2 * waitMs, RETRY_MS);
+        failures += 1;
+        if (failures > QUICK_TRIES)
+          this.logger.warn(`can't read the queue ${queue.consumer}, and will try again: ${messageOf(error)}`);
+        await sleep(failures > QUICK_TRIES ? RETRY_MS : QUICK_RETRY_MS);
       }
     }
   }

@@ -1,24 +1,13 @@
 import { MAX_REQUEST_BYTES, SUBJECTS } from '@crewbus/protocol';
 import { AckPolicy, DiscardPolicy, type JetStreamManager, RetentionPolicy } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
+import { STREAMS } from './stream-names.ts';
 
 export interface Queue {
   readonly stream: string;
   readonly consumer: string;
   readonly filter?: string;
 }
-
-/** Permissions go by stream, so each kind of reader has streams of its own. */
-export const STREAMS = {
-  runnerOrders: 'CREWBUS_RUNNER_ORDERS',
-  mergerOrders: 'CREWBUS_MERGER_ORDERS',
-  reports: 'CREWBUS_REPORTS',
-  /** The only one with messages that nobody would send again. */
-  submissions: 'CREWBUS_SUBMISSIONS',
-  setAside: 'CREWBUS_SET_ASIDE',
-} as const;
-
-export const ARTIFACT_BUCKET = 'crewbus-artifacts';
 
 /** The log can make any order again, and a sender repeats its report, so the broker needn't keep them for ever. */
 export const MAX_AGE_MS = 24 * 3600 * 1000;

@@ -1,5 +1,5 @@
 import { SUBJECTS } from '@crewbus/protocol';
-import { ARTIFACT_BUCKET, STREAMS } from './queues.ts';
+import { ARTIFACT_BUCKET, STREAMS } from './stream-names.ts';
 
 export const CLIENT_KINDS = ['planner', 'runner', 'merger', 'operator', 'submitter'] as const;
 /** An operator is a command on the services' own machine. A submitter is any other program. */

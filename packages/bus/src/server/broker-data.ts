@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { STREAMS } from '../queues.ts';
+import { STREAMS } from '../stream-names.ts';
 
 /**
  * Clears a stopped server's data folder of all but the submissions that wait for a planner. The log can make every
