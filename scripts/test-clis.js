@@ -39,6 +39,13 @@ function install(env) {
   copyFileSync(lock, stamp);
 }
 
+/** Fetched now, since the tests have no network. */
+async function natsServer() {
+  const { runnerImport } = await import('vite');
+  const { module } = await runnerImport(join(root, 'packages/bus/src/server/find-server.ts'));
+  return module.findNatsServer(console.error);
+}
+
 const home = mkdtempSync(join(tmpdir(), 'crewbus-clis-'));
 process.on('exit', () => rmSync(home, { recursive: true, force: true }));
 // Node's own folder may hold CLIs that were installed globally.
@@ -48,5 +55,6 @@ const env = { PATH: `${home}:${SYSTEM_PATH}`, HOME: home, LANG: 'C.UTF-8', CREWB
 mustRun([...OFFLINE, 'true'], { env }, 'This suite needs Linux with user namespaces, `unshare` and `ip` (iproute2).');
 install(env);
 mustRun([process.execPath, 'scripts/build.js'], {}, 'The build failed. The cause is above.');
+env.CREWBUS_NATS_SERVER = await natsServer();
 const vitest = ['node', 'node_modules/vitest/vitest.mjs', 'run', '--config', 'test/clis/vitest.config.js'];
 process.exit(run([...OFFLINE, ...vitest, ...process.argv.slice(2)], { env }));

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import {
   appendFileSync,
   existsSync,
@@ -95,7 +95,7 @@ export class Project {
   }
 
   start(...args) {
-    const child = spawn(process.execPath, [CREWBUS, ...args, '--state', this.state], { cwd: this.repo, env: this.env });
+    const child = spawn(process.execPath, [CREWBUS, ...args, ...(args[0] === 'demo' ? [] : ['--state', this.state])], { cwd: this.repo, env: this.env });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'])
       child[stream].setEncoding('utf8').on('data', (text) => {
@@ -137,6 +137,11 @@ export class Project {
     return this.processes().find(({ command }) =>
       command.includes(name === 'nats-server' ? 'nats-server -js' : `crewbus.js ${name} `),
     )?.pid;
+  }
+
+  /** A process that has ended may stay listed until something collects it. */
+  isAlive(pid) {
+    return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
   }
 
   killAll() {

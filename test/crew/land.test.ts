@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { checkedBy, newProject } from '../support/crew.ts';
+
+test('`land` refuses to touch uncommitted work, then fast-forwards, and a second time changes nothing', async () => {
+  const project = newProject({ branch: 'trunk' });
+  const run = await project.json(project.planned({ a: 'echo theirs > a' }));
+  project.write({ a: 'mine\n', 'README.md': 'edited\n' });
+  const refused = await project.crewbus('land');
+  expect([refused.code, project.git('rev-parse', 'trunk')]).toEqual([1, run.base]);
+  expect(refused.stderr).toMatch(/commit, stash or move.* a /);
+  expect(readFileSync(`${project.repo}/a`, 'utf8')).toBe('mine\n');
+
+  project.git('clean', '-f', 'a');
+  for (const _time of [1, 2]) expect((await project.json(['land'])).landed).toEqual({ branch: 'trunk', commit: run.head });
+  expect(project.git('status', '--porcelain')).toBe(' M README.md');
+});
+
+test('a target that has moved is verified again, and a squash is one commit', async () => {
+  const project = newProject();
+  await project.json(project.planned({ a: 'echo > a', b: 'echo > b' }, checkedBy('! ls a veto')));
+  const vetoed = project.commit({ veto: '' });
+  expect((await project.crewbus('land', '--squash')).stderr).toContain('main has moved, and with its new commits the check `! ls a veto` failed');
+  expect(project.git('rev-parse', 'main')).toBe(vetoed);
+
+  project.git('mv', 'veto', 'fine');
+  const tip = project.commit({});
+  await project.json(['land', '--squash']);
+  expect(project.git('log', '-1', '--format=%P %s', 'main')).toBe(`${tip} A goal`);
+  expect(project.filesAt('main')).toEqual(['README.md', 'a', 'b', 'fine']);
+});
+
+test('an unfinished run lands only with --partial, and never over a conflict', async () => {
+  const project = newProject();
+  await project.json(project.planned({ a: 'echo run > a', stuck: 'true' }, { max_retry_steps: 1 }), 3);
+  expect(await project.crewbus('land')).toMatchObject({ code: 1, stderr: expect.stringContaining('--partial') });
+  project.commit({ a: 'person\n' });
+  expect((await project.crewbus('land', '--partial')).stderr).toContain('conflicts with newer commits on main, in a');
+  project.git('reset', '--hard', 'HEAD~');
+  await project.json(['land', '--partial']);
+  expect(project.fileAt('main', 'a')).toBe('run');
+});
+
+test('auto_land lands on the branch that --base names, and leaves the checkout alone', async () => {
+  const project = newProject();
+  project.git('branch', 'release');
+  const run = await project.json([...project.planned({ a: 'echo > a' }, { merge_rules: { auto_land: true } }), '--base', 'release']);
+  expect([project.git('rev-parse', 'release'), project.git('rev-parse', 'HEAD')]).toEqual([run.head, run.base]);
+});

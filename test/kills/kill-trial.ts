@@ -1,0 +1,89 @@
+import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { checkedBy, eventually, newProject, signal, waitFor } from '../support/crew.ts';
+
+export const VICTIMS = ['planner', 'runner', 'merger', 'nats-server', 'supervisor', 'everything'];
+
+/** The steps of one landing, in order, and then any moment at all. */
+export const MOMENTS = ['verifying', 'verified, not logged', 'logged, not moved', 'moved, not logged', 'random'];
+
+const TASKS = ['a', 'b', 'c', 'd', 'e'];
+const RANDOM_WITHIN_MS = 2000;
+
+/** Holds up the first process that gets here while `$BOARD/arm-STEP` exists, until the trial has done its killing. */
+const trap = (step) => `if rm "$BOARD/arm-${step}" 2>/dev/null; then touch "$BOARD/trapped"; ${waitFor('released')}; fi`;
+
+/** Crewbus has no hooks for this test. A `git` that comes first on PATH stops it around the move of the branch. */
+function interceptGit(project) {
+  const git = `${project.env.PATH}/git`;
+  const script = `#!/bin/sh
+case "$*" in *update-ref*refs/heads/crewbus/*) ;; *) exec "${git}" "$@" ;; esac
+[ -e "$BOARD/agent-started" ] || exec "${git}" "$@"
+${trap('before-move')}
+"${git}" "$@" || exit
+${trap('after-move')}`;
+  mkdirSync(`${project.root}/bin`);
+  writeFileSync(`${project.root}/bin/git`, script, { mode: 0o755 });
+  project.env.PATH = `${project.root}/bin:${project.env.PATH}`;
+}
+
+function plan(project) {
+  const script = 'touch "$BOARD/agent-started"; sleep 0.2; echo $CREWBUS_TASK > $CREWBUS_TASK';
+  const tasks = Object.fromEntries(TASKS.map((id) => [id, { script, depends_on: id === 'e' ? ['a', 'b'] : [] }]));
+  const check = `if ls [a-e]; then ${trap('check')}; fi; git rev-parse HEAD^{tree} >> "$BOARD/passed"`;
+  const merge_rules = { ...checkedBy(check).merge_rules, attempt_verify: [] };
+  // Task e can't finish before the kill, so every kill hits a run that is under way.
+  tasks.e.script = `${waitFor('killed')}; ${script}`;
+  return project.planned(tasks, { merge_rules, max_concurrency: 3, max_retry_steps: 1 });
+}
+
+async function reach(project, moment, fraction) {
+  if (moment === 'random') {
+    await eventually(() => existsSync(`${project.board}/agent-started`)).toBe(true);
+    return sleep(fraction * RANDOM_WITHIN_MS);
+  }
+  await eventually(() => existsSync(`${project.board}/trapped`)).toBe(true);
+  if (moment !== 'verified, not logged') return;
+  // With the planner frozen, the merger's report can't reach the log.
+  signal(project.pidOf('planner'), 'SIGSTOP');
+  const passedBefore = project.posted('passed');
+  project.post('released');
+  await eventually(() => project.posted('passed')).not.toBe(passedBefore);
+  await sleep(fraction * 200);
+}
+
+/** One real run with one kill -9. `fraction`, from 0 to 1, places the kill within its moment. */
+export async function killTrial({ victim, moment, fraction }) {
+  const project = newProject();
+  interceptGit(project);
+  const step = { 'logged, not moved': 'before-move', 'moved, not logged': 'after-move', random: 'none' }[moment] ?? 'check';
+  appendFileSync(`${project.board}/arm-${step}`, '');
+  const running = project.start(...plan(project), '--json');
+  await reach(project, moment, fraction);
+
+  const planner = project.pidOf('planner');
+  if (victim === 'everything') project.killAll();
+  else expect(signal(project.pidOf(victim), 'SIGKILL')).toBe(true);
+  signal(planner, 'SIGCONT');
+  for (const name of ['killed', 'released']) project.post(name);
+
+  let ended = await running.ended;
+  if (victim === 'everything') {
+    rmSync(`${project.state}/nats`, { recursive: true });
+    ended = await project.crewbus('resume', '--json');
+  }
+  expect(ended.code, ended.stderr).toBe(0);
+  await expectSoundOutcome(project, JSON.parse(ended.stdout));
+}
+
+async function expectSoundOutcome(project, run) {
+  const landed = project.git('log', '--format=%(trailers:key=Crewbus-Task,valueonly,separator=)', `main..${run.branch}`);
+  expect(landed.split('\n').sort(), 'each task lands once').toEqual(TASKS);
+  expect(TASKS.map((id) => project.fileAt(run.branch, id))).toEqual(TASKS);
+  const tips = project.git('reflog', 'show', '--format=%T', run.branch).split('\n');
+  expect(project.posted('passed').split('\n'), 'every tip was tested').toEqual(expect.arrayContaining(tips));
+  await eventually(() => project.processes()).toEqual([]);
+  const audit = await project.crewbus('audit', 'verify');
+  expect(audit.code, audit.stdout + audit.stderr).toBe(0);
+}
