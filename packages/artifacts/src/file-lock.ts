@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
+import { openSqlite } from './open-sqlite.ts';
 
 /** A lock that the system frees when its holder dies, even by kill -9. SQLite gives us one on Linux and macOS alike. */
 export class FileLock {
@@ -9,7 +10,7 @@ export class FileLock {
   /** Null if another process still holds it after the wait. */
   static acquire(file: string, waitMs = 0): FileLock | null {
     mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    const database = new Database(file, { timeout: waitMs });
+    const database = openSqlite(file, { timeout: waitMs });
     try {
       database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       return new FileLock(database);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { ArtifactStore } from '@crewbus/artifacts';
+import { ArtifactStore, openSqlite } from '@crewbus/artifacts';
 import type { EventType, RunEvent } from '@crewbus/protocol';
 import Database from 'better-sqlite3';
 import { type LogRow, parseEvent, verifyLink } from './chain.ts';
@@ -122,7 +122,7 @@ export class LogReader {
 
 /** Refuses a damaged file and a newer format, before anything is written. */
 export function openDatabase(file: string, readonly: boolean): Database.Database {
-  const database = namingFile(file, () => new Database(file, { readonly }));
+  const database = namingFile(file, () => openSqlite(file, { readonly }));
   try {
     namingFile(file, () => formatOf(database));
     return database;

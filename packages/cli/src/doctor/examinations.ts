@@ -1,4 +1,5 @@
 import { cliVersion, installedClis, installHint, loginHint, meteredKeyWarning } from '@crewbus/agents';
+import { openSqlite } from '@crewbus/artifacts';
 import { findNatsServer } from '@crewbus/bus';
 import { loadTeam } from '@crewbus/config';
 import type { UserRepository } from '@crewbus/git';
@@ -24,7 +25,7 @@ export async function examine(options: CommonOptions): Promise<Diagnosis[]> {
   if (options.server !== undefined) return examineDeployment(options.server);
   const [git, repository] = await examineGit(options);
   const [teamFile, team] = repository ? await examineTeam(repository, options.team) : [[], null];
-  return [git, await examineNats(), ...(await examineClis(team)), ...teamFile];
+  return [git, examineSqlite(), await examineNats(), ...(await examineClis(team)), ...teamFile];
 }
 
 async function examineGit(options: CommonOptions): Promise<[Diagnosis, UserRepository | null]> {
@@ -38,6 +39,18 @@ async function examineGit(options: CommonOptions): Promise<[Diagnosis, UserRepos
     ];
   } catch (error) {
     return [{ subject, level: 'problem', text: messageOf(error) }, null];
+  }
+}
+
+function examineSqlite(): Diagnosis {
+  const subject = 'SQLite';
+  try {
+    const database = openSqlite(':memory:', {});
+    const text = String(database.prepare('SELECT sqlite_version()').pluck().get());
+    database.close();
+    return { subject, level: 'ok', text };
+  } catch (error) {
+    return { subject, level: 'problem', text: messageOf(error) };
   }
 }
 
