@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import {
@@ -6,6 +7,7 @@ import {
   eventSubject,
   type Message,
   type MessageOf,
+  type MessageType,
   messageOf,
   type RunEvent,
   SUBJECTS,
@@ -13,66 +15,56 @@ import {
 } from '@crewbus/protocol';
 import { type ConsumerMessages, type JetStreamClient, type JsMsg, jetstream } from '@nats-io/jetstream';
 import { type ObjectStore, Objm } from '@nats-io/obj';
-import { AuthorizationError, connect, type NatsConnection, nanos } from '@nats-io/transport-node';
+import { type NatsConnection, nanos } from '@nats-io/transport-node';
 import { ArtifactTransit } from './artifact-transit.ts';
-import { decodeOn, encode } from './codec.ts';
+import { decode, decodeOn, encode } from './codec.ts';
+import { type BusAddress, openConnection } from './connection.ts';
 import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
 import type { Logger } from './service/logger.ts';
 import { ARTIFACT_BUCKET } from './stream-names.ts';
 import { type ClientKind, inboxPrefixOf, isInbox } from './users.ts';
 
-export interface BusAddress {
-  readonly kind: ClientKind;
-  readonly url: string;
-  readonly user?: string;
-  readonly pass?: string;
-}
-
 type BusLogger = Pick<Logger, 'warn'>;
 type AddressedType = AddressedMessage['type'];
+type Question = { [Type in AddressedType]: Pick<MessageOf<Type>, 'type' | 'payload'> }[
+  | 'intake_request'
+  | 'supply_request'];
 type Reply = Message | Answer | undefined;
 
 const RETRY_MS = 200;
 /** A service that starts beside the planner finds its queue a moment later, so its first tries are quick and quiet. */
 const QUICK_TRIES = 80;
 const QUICK_RETRY_MS = 25;
+const STILL_WORKING_EVERY_MS = 1500;
 
 /** One connection, on which everything that comes in is validated. It reconnects for as long as it is open. */
 export class Bus {
   readonly artifacts: ArtifactTransit;
+  readonly kind: ClientKind;
   isConnected = true;
   private readonly stream: JetStreamClient;
   private readonly reconnectListeners = new Set<() => void>();
   private prepared: Promise<ObjectStore> | undefined;
 
   private constructor(
-    readonly kind: ClientKind,
+    private readonly address: BusAddress,
     private readonly connection: NatsConnection,
     store: ArtifactStore,
     private readonly logger: BusLogger,
   ) {
-    this.stream = jetstream(connection, { checkAPI: false, watcherPrefix: inboxPrefixOf(kind) });
+    this.kind = address.kind;
+    this.stream = jetstream(connection, { checkAPI: false, watcherPrefix: inboxPrefixOf(this.kind) });
     this.artifacts = new ArtifactTransit(store, () => this.prepare());
     void this.watchConnection();
   }
 
   static async connect(
-    { kind, url, user, pass }: BusAddress,
+    address: BusAddress,
     store: ArtifactStore,
     logger: BusLogger,
     giveUp?: AbortSignal,
   ): Promise<Bus> {
-    const retry = { maxReconnectAttempts: -1, reconnectTimeWait: 100, reconnectJitter: 50 };
-    for (; ; await sleep(RETRY_MS)) {
-      giveUp?.throwIfAborted();
-      try {
-        const options = { servers: url, user, pass, inboxPrefix: inboxPrefixOf(kind), noAsyncTraces: true, ...retry };
-        return new Bus(kind, await connect(options), store, logger);
-      } catch (error) {
-        if (error instanceof AuthorizationError) throw error;
-        logger.warn(`can't reach NATS at ${url}, and will try again: ${messageOf(error)}`);
-      }
-    }
+    return new Bus(address, await openConnection(address, logger, giveUp), store, logger);
   }
 
   /** Resolves once JetStream has the message and every artifact that it names. */
@@ -100,6 +92,17 @@ export class Bus {
 
   async request(message: AddressedMessage, timeoutMs: number): Promise<string> {
     return (await this.connection.request(subjectOf(message), encode(message), { timeout: timeoutMs })).string();
+  }
+
+  /** Asks the merger. Undefined if no valid answer comes. */
+  async ask<Type extends MessageType>(
+    question: Question,
+    answerType: Type,
+    timeoutMs: number,
+  ): Promise<MessageOf<Type> | undefined> {
+    const message = { v: 1, id: randomUUID(), context: { sender: this.kind }, ...question } as const;
+    const decoded = decode(await this.request(message, timeoutMs).catch(() => ''), [answerType]);
+    return 'message' in decoded ? decoded.message : undefined;
   }
 
   /** A handler that throws has found a broken invariant, and takes the process down. */
@@ -144,7 +147,8 @@ export class Bus {
 
   async consumeText(queue: Queue, handle: (text: string, subject: string) => Promise<void>): Promise<void> {
     for await (const delivery of this.deliveries(queue)) {
-      await handle(delivery.string(), delivery.subject);
+      const working = setInterval(() => this.isOpen() && delivery.working(), STILL_WORKING_EVERY_MS);
+      await handle(delivery.string(), delivery.subject).finally(() => clearInterval(working));
       if (this.isOpen()) delivery.ack();
     }
   }
@@ -191,8 +195,9 @@ export class Bus {
     this.prepared ??= (async () => {
       const stores = new Objm(this.stream);
       if (this.kind !== 'planner') return stores.open(ARTIFACT_BUCKET, false);
-      await createStreams(await this.stream.jetstreamManager());
-      return stores.create(ARTIFACT_BUCKET, { ttl: nanos(MAX_AGE_MS) });
+      const { replicas = 1 } = this.address;
+      await createStreams(await this.stream.jetstreamManager(), replicas);
+      return stores.create(ARTIFACT_BUCKET, { ttl: nanos(MAX_AGE_MS), replicas });
     })().catch((error: unknown) => {
       this.prepared = undefined;
       throw error;

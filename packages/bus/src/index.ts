@@ -1,10 +1,14 @@
-export { Bus, type BusAddress } from './bus.ts';
+export { Bus } from './bus.ts';
+export type { BusAddress } from './connection.ts';
 export { requestOutput } from './live-output.ts';
 export { QUEUES } from './queues.ts';
 export { keepOnlySubmissions } from './server/broker-data.ts';
+export { accountConfig, deploymentServerConfig } from './server/deployment-config.ts';
 export { findNatsServer } from './server/find-server.ts';
 export { localServerConfig, urlInServerLog } from './server/local-config.ts';
 export { JobHolder } from './service/job-holder.ts';
 export { createLogger, type Logger } from './service/logger.ts';
 export { runService, type ServiceContext, type ServiceNotice } from './service/run-service.ts';
-export { authorizationConfig, CLIENT_KINDS, type ClientKind, inboxPrefixOf, PERMISSIONS } from './users.ts';
+export { SERVICE_KINDS, type ServiceOptions, serviceCommand } from './service/service-command.ts';
+export { type Login, readKeyPair, readLogin, SettingError } from './service/setting-files.ts';
+export { CLIENT_KINDS, type ClientKind, inboxPrefixOf, PERMISSIONS } from './users.ts';

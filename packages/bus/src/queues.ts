@@ -1,5 +1,11 @@
 import { MAX_REQUEST_BYTES, SUBJECTS } from '@crewbus/protocol';
-import { AckPolicy, DiscardPolicy, type JetStreamManager, RetentionPolicy } from '@nats-io/jetstream';
+import {
+  AckPolicy,
+  type ConsumerConfig,
+  DiscardPolicy,
+  type JetStreamManager,
+  RetentionPolicy,
+} from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { STREAMS } from './stream-names.ts';
 
@@ -7,6 +13,7 @@ export interface Queue {
   readonly stream: string;
   readonly consumer: string;
   readonly filter?: string;
+  readonly config?: Partial<ConsumerConfig>;
 }
 
 /** The log can make any order again, and a sender repeats its report, so the broker needn't keep them for ever. */
@@ -14,29 +21,33 @@ export const MAX_AGE_MS = 24 * 3600 * 1000;
 
 export const QUEUES = {
   planner: { stream: STREAMS.reports, consumer: 'planner' },
-  submissions: { stream: STREAMS.submissions, consumer: 'planner' },
+  // One may have to wait for the merger, and those behind it must not use up their deliveries meanwhile.
+  submissions: { stream: STREAMS.submissions, consumer: 'planner', config: { max_ack_pending: 1 } },
   merger: { stream: STREAMS.mergerOrders, consumer: 'merger' },
   runner: (name: string): Queue => ({
     stream: STREAMS.runnerOrders,
     consumer: `runner-${name}`,
     filter: SUBJECTS.runnerOrders(name),
+    // Runners come and go. One that comes back later makes its consumer again.
+    config: { inactive_threshold: nanos(3600 * 1000) },
   }),
 } as const;
 
 /** Safe to repeat. Only the planner has the right to do it. */
-export async function createStreams({ streams }: JetStreamManager): Promise<void> {
-  const queue = { retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS) };
+export async function createStreams({ streams }: JetStreamManager, num_replicas: number): Promise<void> {
+  const queue = { num_replicas, retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS) };
   await Promise.all([
     streams.add({ ...queue, name: STREAMS.runnerOrders, subjects: [SUBJECTS.runnerOrders('*')] }),
     streams.add({ ...queue, name: STREAMS.mergerOrders, subjects: [SUBJECTS.mergerOrders] }),
     streams.add({ ...queue, name: STREAMS.reports, subjects: [...SUBJECTS.runnerReports, SUBJECTS.mergerReports] }),
-    streams.add({ name: STREAMS.setAside, subjects: [SUBJECTS.setAside], max_msgs: 1000 }),
+    streams.add({ name: STREAMS.setAside, subjects: [SUBJECTS.setAside], max_msgs: 1000, num_replicas }),
     streams.add({
       name: STREAMS.submissions,
       subjects: [SUBJECTS.submit],
       retention: RetentionPolicy.Workqueue,
       // The answer to a request must be the planner's, and the stream's own would come first.
       no_ack: true,
+      num_replicas,
       max_msg_size: MAX_REQUEST_BYTES,
       max_msgs: 10_000,
       max_bytes: 256 * 1024 * 1024,
@@ -45,7 +56,8 @@ export async function createStreams({ streams }: JetStreamManager): Promise<void
   ]);
 }
 
-export async function createConsumer(manager: JetStreamManager, { stream, consumer, filter }: Queue): Promise<void> {
+export async function createConsumer(manager: JetStreamManager, queue: Queue): Promise<void> {
+  const { stream, consumer, filter, config } = queue;
   await manager.consumers.add(stream, {
     durable_name: consumer,
     filter_subject: filter,
@@ -53,5 +65,6 @@ export async function createConsumer(manager: JetStreamManager, { stream, consum
     ack_wait: nanos(5000),
     // A message that takes its reader down each time must not do so for ever.
     max_deliver: 5,
+    ...config,
   });
 }

@@ -52,7 +52,7 @@ const everyService = [SUBJECTS.setAside, ...putArtifacts, ...getArtifacts];
 export const PERMISSIONS: Record<ClientKind, Permissions> = {
   planner: {
     publish: [
-      ...[SUBJECTS.orders, SUBJECTS.events, SUBJECTS.rollCall, SUBJECTS.outputRequests],
+      ...[SUBJECTS.orders, SUBJECTS.events, SUBJECTS.rollCall, SUBJECTS.outputRequests, SUBJECTS.intakeRequests],
       ...[`${PUBLIC_INBOX}.>`, `${OWN_INBOX}.>`],
       ...[...Object.values(STREAMS), objects].map((stream) => `$JS.API.STREAM.CREATE.${stream}`),
       `$JS.API.STREAM.INFO.${objects}`,
@@ -66,6 +66,7 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
     publish: [
       ...SUBJECTS.runnerReports,
       SUBJECTS.heartbeatOf('runner', '*'),
+      SUBJECTS.supplyRequests,
       ...readQueue(STREAMS.runnerOrders),
       ...everyService,
     ],
@@ -79,7 +80,8 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
       ...readQueue(STREAMS.mergerOrders),
       ...everyService,
     ],
-    subscribe: [SUBJECTS.rollCall, inbox('merger')],
+    subscribe: [SUBJECTS.rollCall, SUBJECTS.intakeRequests, SUBJECTS.supplyRequests, inbox('merger')],
+    allow_responses: true,
   },
   operator: {
     publish: [SUBJECTS.control, SUBJECTS.outputRequests, ...putArtifacts],
@@ -91,8 +93,8 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
   },
 };
 
-/** The `authorization` block of a server's configuration. Each user is named for its kind. */
-export function authorizationConfig(passwords: Readonly<Record<ClientKind, string>>): string {
-  const users = CLIENT_KINDS.map((user) => ({ user, password: passwords[user], permissions: PERMISSIONS[user] }));
-  return `authorization ${JSON.stringify({ users }, null, 2)}`;
+/** As a server's configuration lists them. Each is named for its kind, and a kind with no password has none. */
+export function usersWith(passwords: Partial<Record<ClientKind, string>>): object[] {
+  const kinds = CLIENT_KINDS.filter((kind) => passwords[kind]);
+  return kinds.map((user) => ({ user, password: passwords[user], permissions: PERMISSIONS[user] }));
 }

@@ -16,6 +16,8 @@ export type TeamRequest = {
   installed: CliName[];
   /** For a command that starts reviewers alone, and so needs no worker installed and no checks. */
   reviewOnly?: boolean;
+  /** In a deployment, a CLI that the team names need not be installed yet. */
+  runnersMayJoin?: boolean;
 };
 export type LoadedTeam = { team: Team; file: string | null; notices: string[]; goal?: string };
 
@@ -30,7 +32,8 @@ export async function loadTeam(request: TeamRequest): Promise<LoadedTeam> {
   const file = request.file === undefined ? (found ?? null) : path.resolve(request.file);
   const files = new TeamFiles(repo, file);
   const root = file === null ? await detectedTeam(repo, files) : await files.open(file);
-  const { team, goal, hasOwnAgents } = await readTeam(splitReviewFile(root, file), { files, installed }, reviewOnly);
+  const surroundings = { files, installed, runnersMayJoin: request.runnersMayJoin };
+  const { team, goal, hasOwnAgents } = await readTeam(splitReviewFile(root, file), surroundings, reviewOnly);
 
   if (files.findings.faults.length > 0) throw new ConfigError(files.findings.faults);
   const notices = [...files.findings.notices.values()];

@@ -11,7 +11,7 @@ import { HttpError } from './http-error.ts';
 import { HTTP_LIMITS } from './limits.ts';
 import type { Metrics } from './metrics.ts';
 import type { InputOf, OperationName } from './operations.ts';
-import type { LivePlanner } from './options.ts';
+import type { Later, LivePlanner } from './options.ts';
 import type { RunViews } from './run-views.ts';
 
 export type Handlers = { [Name in OperationName]: (input: InputOf<Name>, reply: FastifyReply) => unknown };
@@ -38,7 +38,10 @@ export function handlersOf({ views, planner, metrics, news, onFault }: Parts): H
       return { ok: true };
     },
     metrics: () => metrics.text(),
-    intake: () => planner?.intake ?? null,
+    async intake(): Promise<unknown> {
+      const answer = await planner?.intake();
+      return answer ? accepted(answer, 409) : null;
+    },
     runners: () => planner?.runners() ?? [],
     runs: ({ query }) => views.list(query.offset, query.limit),
     summary: async ({ params }) => summaryOf(await views.state(params.run)),
@@ -86,8 +89,12 @@ function originOf(headers: InputOf<'submit'>['headers']): Origin {
   return { id: percentDecoded(id), sender: sender && percentDecoded(sender), via: 'HTTP' };
 }
 
-function accepted(answer: Answer | undefined, statusOfRefusal: number): Answer {
+function accepted<Value extends object>(
+  answer: Value | Later | { error: string } | undefined,
+  statusOfRefusal: number,
+): Value {
   if (!answer) throw new HttpError(503, 'the planner is stopping; ask again with the same Idempotency-Key');
+  if ('later' in answer) throw new HttpError(503, answer.later);
   if ('error' in answer) throw new HttpError(statusOfRefusal, answer.error);
   return answer;
 }

@@ -7,13 +7,23 @@ export interface HttpAddress {
   readonly token: string;
   /** The names under which it may be reached, beyond localhost and IP addresses. */
   readonly allowHosts: readonly string[];
+  /** In PEM. With it, only HTTPS is served. */
+  readonly tls?: { readonly cert: string; readonly key: string };
 }
+
+/** Why a request can't be taken now, though the same one may be in a while. */
+export interface Later {
+  readonly later: string;
+}
+
+export type IntakeAnswer = Intake | Later | { readonly error: string };
 
 /** All that the API can't read from the state folder. A request gets no answer from a planner that is stopping. */
 export interface LivePlanner {
-  readonly intake: Intake | null;
+  /** Null where no run can be submitted. */
+  intake(): Promise<IntakeAnswer | null>;
   isReady(): boolean;
-  submit(origin: Origin, submission: Submission): Promise<Answer | undefined>;
+  submit(origin: Origin, submission: Submission): Promise<Answer | Later | undefined>;
   decide(origin: Origin, runId: string, decision: Decision): Promise<Answer | undefined>;
   runners(): RunnerView[];
   output(runId: string, lease: string, offset: number): Promise<Buffer>;

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { messageOf } from '@crewbus/protocol';
 import type { HttpApp } from './http-app.ts';
@@ -16,7 +16,7 @@ export interface HttpServer {
 export async function serveHttp(options: HttpOptions): Promise<HttpServer> {
   const news = new EventEmitter().setMaxListeners(0);
   let app: Promise<HttpApp> | undefined;
-  const server = createServer((request, response) => {
+  const listener: RequestListener = (request, response) => {
     app ??= import('./http-app.ts').then(({ createApp }) => createApp(options, news));
     app.then(
       ({ handle }) => handle(request, response),
@@ -25,14 +25,15 @@ export async function serveHttp(options: HttpOptions): Promise<HttpServer> {
         response.writeHead(500).end();
       },
     );
-  });
-  const { host, port } = options;
+  };
+  const { host, port, tls } = options;
+  const server = tls ? (await import('node:https')).createServer(tls, listener) : createServer(listener);
   await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     throw new Error(`can't serve HTTP on ${host}, port ${port} (${messageOf(error)}); choose another host or port`);
   });
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
   return {
-    url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`,
+    url: `${tls ? 'https' : 'http'}://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`,
     tellNews: (runId) => void news.emit(`run ${runId}`),
     async close(): Promise<void> {
       server.close();

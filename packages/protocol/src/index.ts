@@ -12,5 +12,6 @@ export * from './public.ts';
 export * from './reports.ts';
 export * from './routing.ts';
 export * from './subjects.ts';
+export * from './supply.ts';
 export * from './team.ts';
 export * from './values.ts';

@@ -7,7 +7,9 @@ import {
   orchestratorOrderSchema,
   workOrderSchema,
 } from './orders.ts';
+import { intakeSchema } from './public.ts';
 import { attemptReportSchema, mergerReportSchema, moveSchema, orchestratorReportSchema } from './reports.ts';
+import { supplyRequestSchema, supplySchema } from './supply.ts';
 import { cliNameSchema, teamSchema } from './team.ts';
 import { artifactSchema, tokenSchema } from './values.ts';
 
@@ -59,6 +61,8 @@ const heartbeatPayload = z.object({
   slots: z.int().nonnegative(),
   clis: z.array(cliNameSchema),
   jobs: z.array(z.object({ run_id: tokenSchema, lease: tokenSchema })),
+  /** Its last one, so nobody need wait for its leases to expire. */
+  farewell: z.boolean().optional(),
 });
 export type Heartbeat = z.infer<typeof heartbeatPayload>;
 
@@ -97,6 +101,10 @@ export const messageSchema = z.discriminatedUnion('type', [
       settled: z.array(tokenSchema),
     }),
   ),
+  envelope('intake_request', anyContext, z.object({ clis: z.array(cliNameSchema) })),
+  envelope('intake', anyContext, z.union([intakeSchema, z.object({ error: z.string() })])),
+  envelope('supply_request', anyContext, supplyRequestSchema),
+  envelope('supply', anyContext, supplySchema),
   envelope('roll_call', anyContext, z.object({})),
   envelope('output_request', jobContext, z.object({ offset: z.int().nonnegative() })),
   envelope('output', jobContext, z.object({ base64: z.base64() })),

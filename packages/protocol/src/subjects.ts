@@ -16,6 +16,8 @@ export const SUBJECTS = {
   runnerReports: ['crewbus.done.>', 'crewbus.blocker.>'],
   mergerReports: 'crewbus.merged.>',
   outputRequests: 'crewbus.output.*',
+  intakeRequests: 'crewbus.intake',
+  supplyRequests: 'crewbus.supply',
   setAside: 'crewbus.set-aside',
   heartbeatOf: (service: 'runner' | 'merger', name: string): string => `crewbus.roster.${service}.${name}`,
   runnerOrders: (runner: string): string => `crewbus.orders.runner.${runner}`,
@@ -27,7 +29,7 @@ export function eventSubject(event: RunEvent): string {
 }
 
 /** Replies go to the inbox of their request, and have no subject of their own. */
-export type AddressedMessage = Exclude<Message, { type: 'heartbeat_reply' | 'output' }>;
+export type AddressedMessage = Exclude<Message, { type: 'heartbeat_reply' | 'output' | 'intake' | 'supply' }>;
 
 export function subjectOf(message: AddressedMessage): string {
   switch (message.type) {
@@ -53,6 +55,10 @@ export function subjectOf(message: AddressedMessage): string {
       return `crewbus.merged.${message.context.run_id}`;
     case 'heartbeat':
       return SUBJECTS.heartbeatOf(message.payload.service, message.payload.name);
+    case 'intake_request':
+      return SUBJECTS.intakeRequests;
+    case 'supply_request':
+      return SUBJECTS.supplyRequests;
     case 'roll_call':
       return SUBJECTS.rollCall;
     case 'output_request':

@@ -2,22 +2,31 @@ import path from 'node:path';
 import { ArtifactStore, FileLock } from '@crewbus/artifacts';
 import { Bus, runService } from '@crewbus/bus';
 import { UserRepository } from '@crewbus/git';
+import { LIMITS } from '@crewbus/protocol';
 import { Slots } from './jobs/slots.ts';
 import { Runner } from './runner.ts';
+import { runnerNameIn } from './runner-name.ts';
 
 /** A runner that was just told to stop may still be handing in its reports. */
 const LOCK_WAIT_MS = 10_000;
 
-await runService('runner', async ({ address, folder, repo, logger, readyWhile }) => {
+const ALONE = { slots: 4, drainSeconds: 600 };
+/** The team's `max_concurrency` is then the only limit, and Ctrl-C stops the agents at once. */
+const SUPERVISED = { slots: LIMITS.concurrency, drainSeconds: 0 };
+
+await runService('runner', async ({ address, folder, options, supervisor, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another runner is using ${folder}; stop it, or give this one its own --state`);
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
-  const slots = new Slots(folder, await UserRepository.open(repo), artifacts);
+  const slots = new Slots(folder, await UserRepository.open(options.repo ?? '.'), artifacts);
   const bus = await Bus.connect(address, artifacts, logger);
-  const runner = new Runner({ jobsFolder: path.join(folder, 'jobs'), slots, artifacts, bus, logger });
+  const { slots: capacity, drainSeconds } = { ...(supervisor ? SUPERVISED : ALONE), ...options };
+  const name = supervisor ? 'local' : runnerNameIn(folder);
+  const runner = new Runner({ name, capacity, jobsFolder: path.join(folder, 'jobs'), slots, artifacts, bus, logger });
   await runner.start();
   readyWhile(() => bus.isConnected);
-  return async () => {
+  return async (hurry) => {
+    if (drainSeconds > 0) await runner.finish(drainSeconds * 1000, hurry);
     await runner.stop();
     await bus.close();
     lock.release();

@@ -6,7 +6,6 @@ import { type Bus, JobHolder, type Logger, QUEUES } from '@crewbus/bus';
 import {
   type FinalReport,
   type Hindrance,
-  LIMITS,
   type MessageOf,
   messageOf,
   RUNNER_ORDERS,
@@ -16,13 +15,16 @@ import {
 import { hindranceOfError, setback } from './jobs/hindrances.ts';
 import type { Job } from './jobs/job.ts';
 import { JobFolder } from './jobs/job-folder.ts';
-import { attemptMessage, orchestratorMessage, RUNNER_NAME, sendSurely } from './jobs/report-messages.ts';
+import { attemptMessage, orchestratorMessage, sendSurely } from './jobs/report-messages.ts';
 import { salvage } from './jobs/salvage.ts';
 import type { Slot, Slots } from './jobs/slots.ts';
 import { consult } from './orchestrator/consult.ts';
 import { attempt } from './work/attempt.ts';
 
 export interface RunnerParts {
+  readonly name: string;
+  /** How many jobs it takes at once. */
+  readonly capacity: number;
   readonly jobsFolder: string;
   readonly slots: Slots;
   readonly artifacts: ArtifactStore;
@@ -35,7 +37,7 @@ export class Runner {
   private readonly holder: JobHolder;
 
   constructor(private readonly parts: RunnerParts) {
-    const self = { service: 'runner', name: RUNNER_NAME, slots: LIMITS.concurrency, clis: installedClis() } as const;
+    const self = { service: 'runner', name: parts.name, slots: parts.capacity, clis: installedClis() } as const;
     this.holder = new JobHolder(parts.bus, self, parts.logger, (lease) => this.folderOf(lease).remove());
   }
 
@@ -47,11 +49,19 @@ export class Runner {
     // Before the first heartbeat: the planner gives up on any lease that it doesn't list.
     for (const folder of leftOver) await this.recover(folder);
     bus.serve(SUBJECTS.outputRequests, ['output_request'], (request) => this.outputFor(request));
-    void bus.consume(QUEUES.runner(RUNNER_NAME), RUNNER_ORDERS, (order) => {
+    void bus.consume(QUEUES.runner(this.parts.name), RUNNER_ORDERS, (order) => {
       if (order.payload.instance !== this.holder.instance) return;
       this.holder.take(order, (signal) => this.perform(order, signal));
     });
     this.holder.start();
+  }
+
+  /** Lets the jobs in hand end by themselves, for so long at most. */
+  async finish(withinMs: number, hurry: AbortSignal): Promise<void> {
+    const late = new AbortController();
+    setTimeout(() => late.abort(), withinMs).unref();
+    hurry.addEventListener('abort', () => late.abort());
+    if (!hurry.aborted) await this.holder.finish(late.signal);
   }
 
   stop(): Promise<void> {
@@ -110,7 +120,7 @@ export class Runner {
   private async outputFor({ context, payload }: MessageOf<'output_request'>): Promise<MessageOf<'output'> | undefined> {
     const bytes = await this.folderOf(context.lease).transcriptFrom(payload.offset);
     if (!bytes) return undefined;
-    const answer = { context: { ...context, sender: RUNNER_NAME }, payload: { base64: bytes.toString('base64') } };
+    const answer = { context: { ...context, sender: this.parts.name }, payload: { base64: bytes.toString('base64') } };
     return { v: 1, id: randomUUID(), type: 'output', ...answer };
   }
 

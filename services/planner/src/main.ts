@@ -1,6 +1,7 @@
 import { Bus, requestOutput, runService } from '@crewbus/bus';
 import { LogWriter } from '@crewbus/event-log';
 import { type HttpServer, type LivePlanner, serveHttp } from '@crewbus/http-api';
+import { intakeFromMerger } from './intake-source.ts';
 import { Planner } from './planner.ts';
 import { PublicDesk } from './public-desk.ts';
 import { ReadableFiles } from './readable-files.ts';
@@ -8,8 +9,9 @@ import { settingsOf } from './settings.ts';
 import { Supervision } from './supervision.ts';
 import { Webhook } from './webhook.ts';
 
-await runService('planner', async ({ address, folder, supervisor, logger, readyWhile, listensAt }) => {
-  const { http, intake, webhook: target } = settingsOf(process.env);
+await runService('planner', async (context) => {
+  const { address, folder, supervisor, logger, readyWhile, listensAt } = context;
+  const { http, intake, webhook: target } = settingsOf(context);
   const log = LogWriter.open(folder);
   const bus = await Bus.connect(address, log.artifacts, logger);
   // A broker that goes down meanwhile is no lasting fault: the queues' readers try again.
@@ -22,10 +24,11 @@ await runService('planner', async ({ address, folder, supervisor, logger, readyW
     webhook?.tell(state, news);
     server?.tellNews(state.id);
   });
-  const desk = new PublicDesk(planner, bus, intake);
+  const source = supervisor === null ? intakeFromMerger(bus, () => planner.runners()) : intake && (async () => intake);
+  const desk = new PublicDesk(planner, bus, source, logger);
   if (http) {
     const live: LivePlanner = {
-      intake,
+      intake: async () => source?.(false) ?? null,
       isReady: () => bus.isOpen() && bus.isConnected,
       submit: (origin, submission) => desk.submit(origin, submission),
       decide: (origin, runId, decision) => desk.decide(origin, runId, decision),

@@ -105,6 +105,12 @@ export class Planner {
     return { run_id: runId, seq: after.lastSeq };
   }
 
+  /** Undefined unless the log has a request of this id. */
+  answerToRepeat(id: string): Answer | undefined {
+    const known = this.bus.isOpen() ? this.log.runOfMessage(id) : undefined;
+    return known && this.readable(known) ? this.apply(known, { kind: 'tick' }) : undefined;
+  }
+
   /** No answer means that the planner is stopping, and that the next one is to be asked. */
   async onRequest(message: MessageOf<'run_request' | 'decision'>, isPublic = false): Promise<Answer | undefined> {
     const { id, context } = message;
@@ -165,13 +171,13 @@ export class Planner {
   }
 
   /** Compares the jobs that the log gives a service with those that it says it has. */
-  private reconcile(state: RunState, { service, name, instance }: Heartbeat, held: string[]): void {
+  private reconcile(state: RunState, { service, name, instance, farewell }: Heartbeat, held: string[]): void {
     for (const [lease, job] of state.jobs) {
       const isForSender = isRunnerJob(job) ? service === 'runner' && job.place.runner === name : service === 'merger';
       const current = isForSender ? this.runs.get(state.id) : undefined;
       if (!current?.jobs.has(lease)) continue;
       const isHeld = held.includes(lease);
-      if (!isHeld && isRunnerJob(job) && job.place.instance !== instance) {
+      if (isRunnerJob(job) && (farewell || (!isHeld && job.place.instance !== instance))) {
         this.apply(state.id, { kind: 'lease_lost', lease, reason: 'its runner went down' });
         continue;
       }

@@ -1,10 +1,11 @@
-import { type Bus, QUEUES } from '@crewbus/bus';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Bus, type Logger, QUEUES } from '@crewbus/bus';
+import type { Later } from '@crewbus/http-api';
 import {
   type Answer,
   type Decision,
   decideMessageSchema,
   describeIssues,
-  type Intake,
   MAX_REQUEST_BYTES,
   messageOf,
   type Origin,
@@ -13,7 +14,10 @@ import {
   submitMessageSchema,
 } from '@crewbus/protocol';
 import type { z } from 'zod';
+import type { IntakeSource } from './intake-source.ts';
 import type { Planner } from './planner.ts';
+
+const TRY_AGAIN_MS = 500;
 
 /**
  * Turns what any client may ask, over NATS or HTTP, into the planner's own requests. A client's ids get a prefix: it
@@ -23,7 +27,8 @@ export class PublicDesk {
   constructor(
     private readonly planner: Planner,
     private readonly bus: Bus,
-    private readonly intake: Intake | null,
+    private readonly intake: IntakeSource | null,
+    private readonly logger: Logger,
   ) {}
 
   listen(): void {
@@ -31,18 +36,24 @@ export class PublicDesk {
     // With no team to give them, submissions stay in their stream for a planner that has one.
     if (!this.intake) return;
     // Each comes twice: at once, to be answered, and from the stream, in case it was missed. The second is a repeat.
-    this.bus.serveText(SUBJECTS.submit, (text, subject) => this.onSubmit(text, subject));
-    void this.bus.consumeText(QUEUES.submissions, async (text, subject) => {
+    this.bus.serveText(SUBJECTS.submit, async (text, subject) => {
       const answer = await this.onSubmit(text, subject);
-      if (answer && 'error' in answer) this.bus.setAside(subject, text, answer.error);
+      // An error would say that no run will come of it.
+      return answer && 'later' in answer ? undefined : answer;
     });
+    void this.bus.consumeText(QUEUES.submissions, (text, subject) => this.takeFromQueue(text, subject));
   }
 
-  async submit(origin: Origin, { base_branch, ...submission }: Submission): Promise<Answer | undefined> {
+  async submit(origin: Origin, { base_branch, ...submission }: Submission): Promise<Answer | Later | undefined> {
     if (!this.intake) return { error: 'these services have no team for new runs; start them with "crewbus up"' };
-    const payload = { ...submission, team: this.intake.team, base_branch: base_branch ?? this.intake.base_branch };
+    const id = `submit:${origin.id}`;
+    const repeat = this.planner.answerToRepeat(id);
+    if (repeat) return repeat;
+    const intake = await this.intake(submission.plan === undefined);
+    if (!('team' in intake)) return intake;
+    const payload = { ...submission, team: intake.team, base_branch: base_branch ?? intake.base_branch };
     const context = { sender: senderOf(origin) };
-    return this.planner.onRequest({ v: 1, id: `submit:${origin.id}`, type: 'run_request', context, payload }, true);
+    return this.planner.onRequest({ v: 1, id, type: 'run_request', context, payload }, true);
   }
 
   decide(origin: Origin, runId: string, payload: Decision): Promise<Answer | undefined> {
@@ -51,7 +62,17 @@ export class PublicDesk {
     return this.planner.onRequest({ v: 1, id, type: 'decision', context, payload }, true);
   }
 
-  private async onSubmit(text: string, subject: string): Promise<Answer | undefined> {
+  private async takeFromQueue(text: string, subject: string): Promise<void> {
+    for (let told = ''; this.bus.isOpen(); await sleep(TRY_AGAIN_MS)) {
+      const answer = await this.onSubmit(text, subject);
+      if (answer && 'error' in answer) this.bus.setAside(subject, text, answer.error);
+      if (!answer || !('later' in answer)) return;
+      if (answer.later !== told) this.logger.warn(`a submission waits: ${answer.later}`);
+      told = answer.later;
+    }
+  }
+
+  private async onSubmit(text: string, subject: string): Promise<Answer | Later | undefined> {
     const message = read(submitMessageSchema, text, subject, SUBJECTS.submit);
     if ('error' in message) return message;
     return this.submit({ id: message.id, sender: message.context?.sender, via: 'NATS' }, message.payload);

@@ -11,7 +11,8 @@ export class Roster {
   constructor(private readonly nowMs: () => number) {}
 
   hear(heartbeat: Heartbeat, unsettled: string[]): void {
-    this.runners.set(heartbeat.name, { heartbeat, heardAtMs: this.nowMs(), unsettled: new Set(unsettled) });
+    if (heartbeat.farewell) this.drop(heartbeat.name);
+    else this.runners.set(heartbeat.name, { heartbeat, heardAtMs: this.nowMs(), unsettled: new Set(unsettled) });
   }
 
   settle(lease: string): void {

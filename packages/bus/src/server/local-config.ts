@@ -1,7 +1,7 @@
-import { authorizationConfig, type ClientKind } from '../users.ts';
+import { type ClientKind, usersWith } from '../users.ts';
 
 /** Room for a plan of the largest size, with its defaults filled in. */
-const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
+export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 
 export interface LocalServer {
   readonly passwords: Readonly<Record<ClientKind, string>>;
@@ -16,7 +16,7 @@ export function localServerConfig({ passwords, host, port }: LocalServer): strin
     `host: ${JSON.stringify(host)}`,
     `port: ${port || -1}`,
     `max_payload: ${MAX_PAYLOAD_BYTES}`,
-    authorizationConfig(passwords),
+    `authorization ${JSON.stringify({ users: usersWith(passwords) }, null, 2)}`,
     '',
   ].join('\n');
 }

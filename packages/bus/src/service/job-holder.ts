@@ -30,7 +30,7 @@ export class JobHolder {
   private readonly finished = new Set<string>();
   private readonly changes = new EventEmitter();
   private timer: NodeJS.Timeout | undefined;
-  private isDraining = false;
+  private phase: 'working' | 'finishing' | 'stopping' = 'working';
 
   constructor(
     private readonly bus: Bus,
@@ -42,17 +42,17 @@ export class JobHolder {
   start(): void {
     this.bus.serve(SUBJECTS.rollCall, ['roll_call'], () => void this.beat());
     this.bus.onReconnect(() => this.beat());
-    this.beat();
+    void this.beat();
   }
 
   /** A lease that was seen before starts nothing. `perform` gives null for a job that it dropped unfinished. */
   take(order: Order, perform: (signal: AbortSignal) => Promise<FinalReport | null>): void {
     const { lease, run_id: runId } = order.context;
-    if (this.isDraining || this.held.has(lease) || this.finished.has(lease)) return;
+    if (this.phase === 'stopping' || this.held.has(lease) || this.finished.has(lease)) return;
     const leaseMs = 'lease_seconds' in order.payload ? order.payload.lease_seconds * 1000 : Infinity;
     const job: HeldJob = { runId, stop: new AbortController(), beatEveryMs: Math.min(BEAT_EVERY_MS, leaseMs / 4) };
     this.held.set(lease, job);
-    if (job.beatEveryMs < BEAT_EVERY_MS) this.beat();
+    if (job.beatEveryMs < BEAT_EVERY_MS) void this.beat();
     this.logger.info({ ...order.context, type: order.type }, 'job taken');
     void perform(job.stop.signal).then((report) => (report ? this.deliver(job, report) : this.forget(lease)));
   }
@@ -64,10 +64,18 @@ export class JobHolder {
     void this.deliver(job, report);
   }
 
+  /** Asks for no more jobs, and waits for those in hand. It still takes one that was assigned a moment ago. */
+  async finish(until: AbortSignal): Promise<void> {
+    this.phase = 'finishing';
+    this.logger.info({ jobs: this.held.size }, 'draining');
+    await this.beat();
+    while (this.held.size > 0 && !until.aborted) await once(this.changes, 'change', { signal: until }).catch(() => {});
+  }
+
   /** Stops every job, and gives the reports a bounded time to reach the log. Any that don't are salvaged later. */
   async drain(): Promise<void> {
-    this.isDraining = true;
-    this.beat();
+    this.phase = 'stopping';
+    void this.beat();
     for (const { stop } of this.held.values()) stop.abort();
     const signal = AbortSignal.timeout(DRAIN_MS);
     const hurry = setInterval(() => this.beat(), 50);
@@ -75,6 +83,7 @@ export class JobHolder {
       await once(this.changes, 'change', { signal }).catch(() => {});
     }
     clearInterval(hurry);
+    if (this.bus.isConnected) await this.beat(true);
     clearTimeout(this.timer);
   }
 
@@ -90,19 +99,20 @@ export class JobHolder {
     job.sentAtMs = performance.now();
   }
 
-  private beat(): void {
+  private async beat(farewell?: true): Promise<void> {
     clearTimeout(this.timer);
     if (!this.bus.isOpen()) return;
+    const everyMs = Math.min(BEAT_EVERY_MS, ...[...this.held.values()].map(({ beatEveryMs }) => beatEveryMs));
+    this.timer = setTimeout(() => this.beat(), everyMs);
     const jobs = [...this.held].map(([lease, { runId }]) => ({ run_id: runId, lease }));
-    const payload = { ...this.self, instance: this.instance, slots: this.isDraining ? 0 : this.self.slots, jobs };
+    const slots = this.phase === 'working' ? this.self.slots : 0;
+    const payload = { ...this.self, instance: this.instance, slots, jobs, farewell };
     const context = { sender: this.self.name };
-    this.bus.request({ v: 1, id: randomUUID(), type: 'heartbeat', context, payload }, 2 * BEAT_EVERY_MS).then(
+    await this.bus.request({ v: 1, id: randomUUID(), type: 'heartbeat', context, payload }, 2 * BEAT_EVERY_MS).then(
       (text) => this.onReply(text),
       // With the planner away, the work goes on: it gives every lease a new period when it is back.
       () => this.changes.emit('change'),
     );
-    const everyMs = Math.min(BEAT_EVERY_MS, ...[...this.held.values()].map(({ beatEveryMs }) => beatEveryMs));
-    this.timer = setTimeout(() => this.beat(), everyMs);
   }
 
   private onReply(text: string): void {

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { addAudit } from './audit.ts';
 import { addDecisions } from './decisions.ts';
 import { addDemo } from './demo.ts';
+import { addDeployment } from './deployment.ts';
 import { addDiff } from './diff.ts';
 import { addDoctor } from './doctor.ts';
 import { addEvents } from './events.ts';
@@ -36,6 +37,7 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   addDecisions,
   addUp,
   addSubmit,
+  addDeployment,
   addReplay,
   addAudit,
   addWhy,

@@ -42,7 +42,7 @@ export class LocalBroker {
     this.output = openLogFile(folder, 'nats');
   }
 
-  addressFor(kind: ClientKind): Required<BusAddress> {
+  addressFor(kind: ClientKind): BusAddress & { user: string; pass: string } {
     return {
       kind,
       url: this.url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'),

@@ -10,15 +10,18 @@ interface PlannerSetting {
   readonly lastUrl: string | undefined;
 }
 
-/** All are set, so that none is taken over from the shell of whoever started the services. */
-export function plannerVariables({ folder, token, opening, lastUrl }: PlannerSetting): NodeJS.ProcessEnv {
+export function plannerFlags({ opening, lastUrl }: PlannerSetting): string[] {
+  const port = opening?.port || (lastUrl && new URL(lastUrl).port) || 0;
+  const names = opening?.allowHosts.join(',') ?? '';
+  return [`--http-host=${opening?.host ?? '127.0.0.1'}`, `--http-port=${port}`, `--http-allow-hosts=${names}`];
+}
+
+/** Both are set, so that neither is taken over from the shell of whoever started the services. */
+export function plannerVariables({ folder, token, opening }: PlannerSetting): NodeJS.ProcessEnv {
   const intakeFile = path.join(folder, 'intake.json');
   if (opening) writeFileWhole(intakeFile, JSON.stringify(opening.intake));
   return {
     CREWBUS_TOKEN: token,
-    CREWBUS_HTTP_HOST: opening?.host ?? '',
-    CREWBUS_HTTP_PORT: String(opening?.port || (lastUrl ? new URL(lastUrl).port : '')),
-    CREWBUS_HTTP_ALLOW_HOSTS: opening?.allowHosts.join(',') ?? '',
     CREWBUS_INTAKE_FILE: opening ? intakeFile : '',
   };
 }

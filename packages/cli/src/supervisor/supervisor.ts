@@ -8,7 +8,7 @@ import { type Notice, onLines, type Request, SERVICE_NAMES, type ServiceName, se
 import type { Life } from './kept-process.ts';
 import { KeptProcess, type Watcher } from './kept-process.ts';
 import { LocalBroker } from './local-broker.ts';
-import { plannerVariables } from './planner-settings.ts';
+import { plannerFlags, plannerVariables } from './planner-settings.ts';
 import { startService } from './service-life.ts';
 
 /** Runs the broker and the services of one state folder, for as long as any command needs them. */
@@ -142,11 +142,12 @@ export class Supervisor {
       this.httpUrl = url;
     };
     const launch = { name, folder, address: broker.addressFor(name), onListening };
+    const ours = ['--supervisor', this.id];
     if (name !== 'planner')
-      return startService({ ...launch, flags: ['--repo', request.repo ?? '.'], env: request.env });
+      return startService({ ...launch, flags: [...ours, '--repo', request.repo ?? '.'], env: request.env });
     const settings = { folder, token: this.access.http_token, opening: up?.request.opening, lastUrl: this.httpUrl };
     const env = { ...(up?.request ?? request).env, ...plannerVariables(settings) };
-    return startService({ ...launch, flags: ['--supervisor', this.id], env });
+    return startService({ ...launch, flags: [...ours, ...plannerFlags(settings)], env });
   }
 
   private closeToPublic(): void {

@@ -10,7 +10,7 @@ import { rightsOf } from './rights.ts';
 import { parseRoleMarkdown } from './role-markdown.ts';
 import type { TeamFiles } from './team-files.ts';
 
-export type Surroundings = { files: TeamFiles; installed: CliName[] };
+export type Surroundings = { files: TeamFiles; installed: CliName[]; runnersMayJoin?: boolean };
 export type WrittenAgent = ReadForm<AgentForm> & { agent: Agent; place: Place };
 type Form = typeof agentForm | typeof reviewerForm;
 

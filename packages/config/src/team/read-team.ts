@@ -41,8 +41,9 @@ export async function readTeam(
   const members = orchestrator ? [orchestrator, ...workers] : workers;
   checkReferences(members, workers);
   checkPipeline(workers, team);
+  const needed = surroundings.runnersMayJoin ? members.filter((member) => !namesProgram(member.values)) : members;
   // An agent whose `cli` is misspelt has fallen back to the default, and to call that missing would mislead.
-  if (!reviewOnly && files.findings.faults.length === 0) checkInstalled(members, team, installed);
+  if (!reviewOnly && files.findings.faults.length === 0) checkInstalled(needed, team, installed);
   return { team, goal: firstGoal(at('tasks')), hasOwnAgents: workers.length > 0 };
 }
 

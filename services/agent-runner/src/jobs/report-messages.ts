@@ -12,8 +12,6 @@ import {
   type RunnerOrder,
 } from '@crewbus/protocol';
 
-export const RUNNER_NAME = 'local';
-
 const RETRY_MS = 200;
 
 export function startedMessage(order: RunnerOrder, payload: MessageOf<'task_started'>['payload']): AddressedMessage {
@@ -49,6 +47,6 @@ export async function sendSurely(bus: Bus, message: AddressedMessage, signal: Ab
   }
 }
 
-function contextOf({ context }: RunnerOrder): JobContext {
-  return { ...context, sender: RUNNER_NAME };
+function contextOf({ context, payload }: RunnerOrder): JobContext {
+  return { ...context, sender: payload.runner };
 }

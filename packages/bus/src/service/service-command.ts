@@ -1,0 +1,116 @@
+import { LIMITS } from '@crewbus/protocol';
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+export const SERVICE_KINDS = ['planner', 'runner', 'merger'] as const;
+export type ServiceKind = (typeof SERVICE_KINDS)[number];
+
+/** Of all three services. Each has only those that `FORMS` gives it. */
+export interface ServiceOptions {
+  readonly state: string;
+  readonly natsUrl: string;
+  readonly login?: string;
+  readonly natsCa?: string;
+  readonly natsCert?: string;
+  readonly natsKey?: string;
+  readonly healthHost: string;
+  readonly healthPort?: number;
+  readonly supervisor?: string;
+  readonly replicas?: number;
+  readonly httpHost?: string;
+  readonly httpPort?: number;
+  readonly httpAllowHosts?: string;
+  readonly httpCert?: string;
+  readonly httpKey?: string;
+  readonly repo?: string;
+  readonly copyFrom?: string;
+  readonly slots?: number;
+  readonly drainSeconds?: number;
+  readonly team?: string;
+  readonly base?: string;
+}
+
+interface ServiceForm {
+  readonly summary: string;
+  readonly example: string;
+  readonly options: () => Option[];
+}
+
+const port = wholeNumber(0, 65_535);
+const copyFrom = (): Option =>
+  new Option('--copy-from <dir>', 'the folder with the files that the team\'s "copy" names (default: --repo)');
+
+const FORMS: Record<ServiceKind, ServiceForm> = {
+  planner: {
+    summary: 'Run the planner alone, for a deployment: it keeps the log and serves HTTP',
+    example: '--http-port 7420',
+    options: () => [
+      new Option('--replicas <count>', 'copies of each new stream; 3 on a cluster (default: 1)').argParser(
+        wholeNumber(1, 5),
+      ),
+      new Option('--http-host <address>', 'the address for HTTP (default: 127.0.0.1)'),
+      new Option('--http-port <number>', 'the port for HTTP (default: 7420)').argParser(port),
+      new Option('--http-allow-hosts <names>', 'further names under which HTTP may be reached, with commas between'),
+      new Option('--http-cert <file>', 'a certificate chain in PEM, to serve HTTPS'),
+      new Option('--http-key <file>', 'the key of --http-cert'),
+    ],
+  },
+  runner: {
+    summary: 'Run a runner alone, for a deployment: it runs agents, and needs only the bus',
+    example: '--slots 4',
+    options: () => [
+      new Option('--slots <count>', 'jobs at once (default: 4)').argParser(wholeNumber(1, LIMITS.concurrency)),
+      new Option('--drain-seconds <count>', 'how long jobs may go on after SIGTERM (default: 600)').argParser(
+        wholeNumber(0, LIMITS.seconds),
+      ),
+      new Option('--repo <dir>', "the merger's own repository, to borrow its objects (default: the merger sends them)"),
+      copyFrom(),
+    ],
+  },
+  merger: {
+    summary: 'Run the merger alone, for a deployment: it has the repository, and verifies and lands changes',
+    example: '--repo /srv/shop',
+    options: () => [
+      new Option('--repo <dir>', 'the repository (default: the current one)'),
+      new Option('--team <file>', 'the team file of new runs (default: crewbus.yaml, then team_config.json)'),
+      new Option('--base <branch>', 'the branch that new runs start from (default: the one that is checked out)'),
+      copyFrom(),
+    ],
+  },
+};
+
+/** Each flag has a variable of its name. A supervisor's services ignore those, since they get the user's whole shell. */
+export function serviceCommand(kind: ServiceKind, isSupervised = false): Command {
+  const { summary, example, options } = FORMS[kind];
+  const command = new Command(kind)
+    .description(summary)
+    .addOption(new Option('--supervisor <id>').hideHelp())
+    .addHelpText(
+      'after',
+      `\nExample:\n  crewbus ${kind} --state /var/lib/crewbus --nats-url tls://nats:4222 --login login.json ${example}`,
+    );
+  for (const option of [...commonOptions(), ...options()]) {
+    const variable = `CREWBUS_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    command.addOption(isSupervised && option.name() !== 'nats-url' ? option : option.env(variable));
+  }
+  return command;
+}
+
+function commonOptions(): Option[] {
+  return [
+    new Option('--state <dir>', 'its own folder, which is to outlast a restart').makeOptionMandatory(),
+    new Option('--nats-url <urls>', 'nats:// or tls:// URLs, with commas between').makeOptionMandatory(),
+    new Option('--login <file>', 'its login.json, from "crewbus credentials"'),
+    new Option('--nats-ca <file>', "the authority, in PEM, that signed the NATS servers' certificates"),
+    new Option('--nats-cert <file>', 'its own certificate, for servers that ask for one'),
+    new Option('--nats-key <file>', 'the key of --nats-cert'),
+    new Option('--health-host <address>', 'the address for --health-port').default('127.0.0.1'),
+    new Option('--health-port <number>', 'serve /healthz and /readyz on this port').argParser(port),
+  ];
+}
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}

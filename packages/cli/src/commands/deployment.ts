@@ -1,0 +1,56 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { writeFileWhole } from '@crewbus/artifacts';
+import {
+  accountConfig,
+  deploymentServerConfig,
+  type Login,
+  readLogin,
+  SERVICE_KINDS,
+  serviceCommand,
+} from '@crewbus/bus';
+import type { Command } from 'commander';
+import { newSecret } from '../supervisor/access.ts';
+import { print } from '../terminal/print.ts';
+
+const HOLDERS = [...SERVICE_KINDS, 'submitter'] as const;
+type Holder = (typeof HOLDERS)[number];
+
+export function addDeployment(program: Command): void {
+  // For the help alone: each of them is a program of its own, which is started in place of this one.
+  for (const kind of SERVICE_KINDS) program.addCommand(serviceCommand(kind));
+  program
+    .command('credentials')
+    .description("Make a deployment's logins, and its NATS users. Logins that are there already are kept")
+    .requiredOption('--out <dir>', 'the folder for them; it gets one folder for each host to be given')
+    .addHelpText('after', '\nExample:\n  crewbus credentials --out secrets')
+    .action(({ out }: { out: string }) => writeCredentials(out));
+}
+
+function writeCredentials(folder: string): void {
+  const fileOf = (holder: Holder): string => path.join(folder, holder, 'login.json');
+  const kept = new Map<Holder, Login>();
+  for (const holder of HOLDERS) if (existsSync(fileOf(holder))) kept.set(holder, readLogin('--out', fileOf(holder)));
+  // A submitter that is given a new login must lose the old token too.
+  const http_token = (kept.has('planner') && kept.get('submitter')?.http_token) || newSecret();
+
+  const passwords: Partial<Record<Holder, string>> = {};
+  for (const holder of HOLDERS) {
+    const nats_pass = kept.get(holder)?.nats_pass ?? newSecret();
+    const login = {
+      nats_user: holder,
+      nats_pass,
+      ...((holder === 'planner' || holder === 'submitter') && { http_token }),
+    };
+    passwords[holder] = nats_pass;
+    write(fileOf(holder), `${JSON.stringify(login, null, 2)}\n`);
+  }
+  write(path.join(folder, 'nats', 'account.conf'), accountConfig(passwords));
+  write(path.join(folder, 'nats', 'server.conf'), deploymentServerConfig('account.conf'));
+}
+
+function write(file: string, text: string): void {
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  writeFileWhole(file, text);
+  print(file);
+}

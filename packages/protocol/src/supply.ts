@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { artifactSchema, gitIdSchema, sha256Schema } from './values.ts';
+
+// How a runner with no repository gets what a job starts from. None of it is logged.
+
+export const MAX_LFS_FILES_ASKED = 100;
+
+export const supplyRequestSchema = z.object({
+  /** The paths that lead to a submodule, one for each level. Empty for the repository itself. */
+  submodule: z.array(z.string()).max(32),
+  want: z.discriminatedUnion('kind', [
+    z.object({
+      kind: z.literal('commit'),
+      commit: gitIdSchema,
+      /** The runner has these, with their history as far as `boundaries`. */
+      have: z.array(gitIdSchema),
+      boundaries: z.array(gitIdSchema),
+    }),
+    z.object({ kind: z.literal('lfs'), files: z.array(sha256Schema).max(MAX_LFS_FILES_ASKED) }),
+  ]),
+});
+export type SupplyRequest = z.infer<typeof supplyRequestSchema>;
+
+export const supplySchema = z.discriminatedUnion('kind', [
+  /** A thin git pack, and the commits at which the merger's own history ends. */
+  z.object({ kind: z.literal('pack'), pack: artifactSchema, boundaries: z.array(gitIdSchema), has_lfs: z.boolean() }),
+  /** Those that the merger has. */
+  z.object({ kind: z.literal('lfs'), files: z.array(artifactSchema) }),
+  z.object({ kind: z.literal('not_initialised') }),
+  /** Ask again. */
+  z.object({ kind: z.literal('under_way') }),
+  z.object({ kind: z.literal('refused'), reason: z.string() }),
+]);
+export type Supply = z.infer<typeof supplySchema>;

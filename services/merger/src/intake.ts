@@ -1,0 +1,20 @@
+import type { Logger, ServiceOptions } from '@crewbus/bus';
+import type { UserRepository } from '@crewbus/git';
+import { type CliName, type MessageOf, messageOf } from '@crewbus/protocol';
+
+/** The team and the base for a run that was submitted to a deployment, from the checkout as it is now. */
+export async function readIntake(
+  source: UserRepository,
+  { team: file, base }: ServiceOptions,
+  installed: CliName[],
+  logger: Logger,
+): Promise<MessageOf<'intake'>['payload']> {
+  const { loadTeam } = await import('@crewbus/config');
+  try {
+    const { team, notices } = await loadTeam({ repo: source.root, file, installed, runnersMayJoin: true });
+    for (const notice of notices) logger.warn(notice);
+    return { team, base_branch: base ?? (await source.currentBranch()) };
+  } catch (error) {
+    return { error: `the merger can't read the team: ${messageOf(error)}` };
+  }
+}
