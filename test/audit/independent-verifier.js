@@ -1,5 +1,5 @@
 // Verifies an export by docs/formats.md alone. It imports nothing of Crewbus, which keeps that page sufficient.
-// It covers the chain, the artifacts, the run's branch and the checkpoint, and leaves out scope, contracts and landings.
+// It covers the chain, the artifacts, the run's branch and the checkpoint, and leaves out scope, reviews, contracts and landings.
 // Usage: node independent-verifier.js EXPORT [CHECKPOINT]
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -42,16 +42,16 @@ git(['init', '--quiet', `--object-format=${roots[0].length === 64 ? 'sha256' : '
 git(['index-pack', '--stdin'], read(`artifacts/${pack.sha256}`));
 writeFileSync(path.join(folder, '.git/shallow'), `${roots.join('\n')}\n`);
 
-let [team, verified] = [];
+let team;
 let tip = null;
+const verified = [];
 const [attempts, approvals, landed] = [new Map(), new Map(), new Set()];
 
 function checkMerge({ run_id, parcel, commits, checks }) {
-  assert.equal(parcel.base, tip);
   const passed = checks.filter(({ stage, outcome }) => stage === 'check' && outcome === 'passed');
   for (const command of team.merge_rules.auto_verify) assert.ok(passed.some((check) => check.command === command));
   unpack(parcel);
-  let parent = tip;
+  let parent = verified.at(-1)?.commit ?? tip;
   for (const { task, source, commit } of commits) {
     assert.equal(source, approvals.get(task)?.commit);
     unpack(attempts.get(task).change);
@@ -63,7 +63,7 @@ function checkMerge({ run_id, parcel, commits, checks }) {
     parent = commit;
   }
   if (commits.length > 0) assert.equal(parent, parcel.commit);
-  verified = { commit: parcel.commit, tasks: commits.map(({ task }) => task) };
+  verified.push({ commit: parcel.commit, tasks: commits.map(({ task }) => task) });
 }
 
 const rules = {
@@ -71,7 +71,7 @@ const rules = {
   run_resumed: (event) => (team = event.team ?? team),
   base_checked({ commit, tree }) {
     assert.equal(git(['rev-parse', `${commit}^{tree}`]), tree);
-    verified = { commit, tasks: [] };
+    verified.push({ commit, tasks: [] });
   },
   attempt_finished: (event) => attempts.set(event.task, event),
   task_approved({ task, commit }, hash) {
@@ -83,8 +83,9 @@ const rules = {
   task_blocked: ({ task }) => approvals.delete(task),
   merge_verified: checkMerge,
   branch_moved({ from, to }) {
-    assert.deepEqual([from, to], [tip, verified.commit]);
-    for (const task of verified.tasks) assert.ok(!landed.has(task) && landed.add(task));
+    const next = verified.shift();
+    assert.deepEqual([from, to], [tip, next.commit]);
+    for (const task of next.tasks) assert.ok(!landed.has(task) && landed.add(task));
     tip = to;
   },
 };

@@ -1,12 +1,10 @@
 import type { ArtifactStore } from '@crewbus/artifacts';
 import type { UserRepository } from '@crewbus/git';
-import type { Change } from '@crewbus/protocol';
+import { CHANGED_PATHS_LISTED, type Change } from '@crewbus/protocol';
 import { type RunState, shortId } from '@crewbus/run-state';
 import { UsageError } from './exit.ts';
 import { whoAmI } from './live/who-am-i.ts';
 import { withScratchRepository } from './scratch-repository.ts';
-
-const LISTED_PATHS = 1000;
 
 /** A person's commits in the form of an attempt: all that they add to the run's branch, as one commit on its tip. */
 export function packOwnFix(
@@ -36,6 +34,6 @@ export function packOwnFix(
       author,
       at: new Date().toISOString(),
     });
-    return { ...(await repository.pack({ base, commit }, artifacts)), paths: paths.slice(0, LISTED_PATHS) };
+    return { ...(await repository.pack({ base, commit }, artifacts)), paths: paths.slice(0, CHANGED_PATHS_LISTED) };
   });
 }

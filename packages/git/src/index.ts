@@ -9,8 +9,11 @@ export { type Snapshot, snapshotSubmodules, takeSnapshot } from './history/snaps
 export { trailersOf } from './history/trailers.ts';
 export type { Merge, NewCommit } from './private/commits.ts';
 export { type FileContent, PrivateRepository } from './private/private-repository.ts';
+export { RecentAnswers } from './private/recent-answers.ts';
 export { MODES, type TreeEntry } from './private/trees.ts';
 export { scopeSetback, type Violation } from './scope/violations.ts';
+export { packSupply } from './supply/pack-supply.ts';
+export { SuppliedRepository } from './supply/supplied-repository.ts';
 export type { BranchMove } from './user/branches.ts';
 export { deleteRunBranch, type RetiredBranch, reasonToKeepBranch } from './user/retire-run-branch.ts';
 export { UserRepository } from './user/user-repository.ts';

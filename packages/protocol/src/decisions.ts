@@ -3,6 +3,11 @@ import { changeSchema } from './evidence.ts';
 import { teamSchema } from './team.ts';
 
 const task = z.string();
+/** The commit that the person looked at, or its first digits. If the task has moved on, the decision is refused. */
+const commit = z
+  .string()
+  .regex(/^[0-9a-f]{4,64}$/)
+  .optional();
 
 /** What a person can tell a run. */
 export const decisionSchema = z.discriminatedUnion('kind', [
@@ -13,8 +18,10 @@ export const decisionSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('answer'), task, text: z.string().min(1) }),
   z.object({ kind: z.literal('retry'), task, handed_in: changeSchema.nullable() }),
   z.object({ kind: z.literal('skip'), task }),
-  z.object({ kind: z.literal('approve'), task }),
-  z.object({ kind: z.literal('reject'), task, reason: z.string() }),
+  z.object({ kind: z.literal('approve'), task, commit }),
+  z.object({ kind: z.literal('reject'), task, commit, reason: z.string() }),
+  z.object({ kind: z.literal('approve_plan') }),
+  z.object({ kind: z.literal('reject_plan'), reason: z.string() }),
   z.object({ kind: z.literal('drop_lesson'), lesson: z.string() }),
 ]);
 export type Decision = z.infer<typeof decisionSchema>;

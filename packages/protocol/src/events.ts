@@ -7,9 +7,11 @@ import {
   baseCheckSchema,
   orchestratorReportSchema,
   remainsSchema,
+  reviewReportSchema,
   verifiedLandingSchema,
   verifiedMergeSchema,
 } from './reports.ts';
+import { conclusionSchema, strategySchema, submittedChangeSchema } from './review.ts';
 import { teamSchema } from './team.ts';
 import { artifactSchema, gitIdSchema, timeSchema, tokenSchema } from './values.ts';
 
@@ -32,6 +34,8 @@ const lease = tokenSchema;
 const task = z.string();
 const by = z.string();
 const reason = z.string();
+/** A verdict or an approval is for this commit of this attempt, and for no other. */
+const subject = { task, attempt: z.int().positive(), commit: gitIdSchema };
 /** The local supervisor under which the run may go on. Under any other it waits for `resume`. */
 const supervisor = tokenSchema.nullable();
 
@@ -47,12 +51,13 @@ export const eventSchema = z.discriminatedUnion('type', [
   // The run.
   event('run_requested', {
     by,
-    mode: z.enum(['work', 'plan']),
+    mode: z.enum(['work', 'plan', 'review']),
     goal: z.string(),
     team: teamSchema,
     branch: z.string(),
     base_branch: z.string().nullable(),
     fix_base: z.boolean(),
+    approve_plan: z.boolean().optional(),
     supervisor,
   }),
   event('run_waiting', { reason }),
@@ -67,6 +72,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('answer_rejected', { inquiry: inquirySchema, answer: z.string(), faults: z.array(z.string()) }),
   event('inquiry_escalated', { task, reason }),
   event('plan_accepted', { by: z.enum(['person', 'orchestrator', 'pipeline']), plan: planSchema }),
+  event('plan_approved', { by }),
+  event('plan_rejected', { by, reason }),
   event('plan_revised', {
     /** The blocked task that led to it. */
     task,
@@ -93,6 +100,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     base: gitIdSchema,
   }),
   event('task_started', { task, lease, brief: artifactSchema, prompt: artifactSchema }),
+  /** The agent has ended and the attempt's checks take a while, so another agent may start. */
+  event('checks_started', { task, lease }),
   event('attempt_finished', { task, lease, ...attemptReportSchema.shape }),
   event('lease_revoked', { task: task.nullable(), lease, reason }),
   event('work_salvaged', { task: task.nullable(), lease, ...remainsSchema.shape }),
@@ -106,6 +115,19 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('task_approved', { task, attempt: z.int().positive(), commit: gitIdSchema.nullable() }),
   event('task_done', { task, commit: gitIdSchema.nullable() }),
+
+  // Review and sign-off.
+  event('change_submitted', { task, ...submittedChangeSchema.shape }),
+  event('review_assigned', { ...subject, lease, ...placeSchema.shape, reviewer: z.string() }),
+  event('review_finished', { ...subject, lease, reviewer: z.string(), ...reviewReportSchema.shape }),
+  event('reviewer_excused', { ...subject, reviewer: z.string(), verdict: z.enum(['SKIP', 'ERROR']), reason }),
+  event('review_concluded', { ...subject, verdict: conclusionSchema, strategies: z.array(strategySchema), reason }),
+  /** Those who gave no verdict are asked again. */
+  event('review_reopened', { ...subject, by, answer: z.string().nullable() }),
+  event('approval_requested', { ...subject, reasons: z.array(reason) }),
+  /** `overrules` is true when the reviewers had not passed it. */
+  event('change_approved', { ...subject, by, overrules: z.boolean() }),
+  event('change_rejected', { ...subject, by, reason }),
 
   // What people and the orchestrator decide about a task.
   event('question_answered', { task, by, text: z.string() }),
@@ -125,10 +147,14 @@ export const eventSchema = z.discriminatedUnion('type', [
   // The branch.
   event('base_requested', { lease }),
   event('base_checked', { lease, ...baseCheckSchema.shape }),
-  /** With no tasks, it is for the plan's contracts. */
-  event('merge_requested', { lease, onto: gitIdSchema, tasks: z.array(task) }),
+  /** A batch: these tasks in order, on `onto`. With no tasks, it is for the plan's contracts. */
+  event('merge_requested', { lease, onto: gitIdSchema, tasks: z.array(task), recheck: z.boolean().optional() }),
+  /** `commits` are those that no earlier batch has verified. Only the last was tested, as the branch's next tip. */
   event('merge_verified', { lease, ...verifiedMergeSchema.shape }),
+  /** `tasks` are those that no earlier batch has verified. With no `checks`, the last of them could not be merged. */
   event('merge_failed', { lease, tasks: z.array(task), setback: setbackSchema, checks: z.array(checkRunSchema) }),
+  /** The check failed, and then passed on the very same tree. */
+  event('check_flaked', { task, tree: gitIdSchema, check: checkRunSchema }),
   event('move_requested', { lease, from: gitIdSchema.nullable(), to: gitIdSchema }),
   event('move_refused', { lease, reason }),
   event('branch_moved', { lease, from: gitIdSchema.nullable(), to: gitIdSchema }),

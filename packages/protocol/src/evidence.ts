@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { contractSchema } from './plan.ts';
+import { sandboxSettingsSchema } from './sandbox.ts';
 import { artifactSchema, gitIdSchema } from './values.ts';
 
 /** Commits in transit: a git bundle of `base..commit`, and the LFS files that they add. */
@@ -12,9 +13,11 @@ export const parcelSchema = z.object({
 });
 export type Parcel = z.infer<typeof parcelSchema>;
 
+export const CHANGED_PATHS_LISTED = 1000;
+
 /** An attempt's work, as one commit on the tip that it started from. */
 export const changeSchema = parcelSchema.extend({
-  /** The first thousand changed paths. */
+  /** The changed paths, up to a thousand. */
   paths: z.array(z.string()),
 });
 export type Change = z.infer<typeof changeSchema>;
@@ -70,6 +73,10 @@ export const SETBACK_CAUSES = [
   'login',
   'missing_program',
   'fault_found',
+  'standards',
+  'review',
+  'no_verdict',
+  'rejected',
 ] as const;
 
 /** Why work didn't go through. `reason` is one line that names the path or the check; `detail` is a bounded excerpt. */
@@ -97,6 +104,7 @@ export const preparationSchema = z.object({
   setup: z.array(z.string()),
   copy: z.array(z.string()),
   env: z.array(z.string()),
+  sandbox: sandboxSettingsSchema.prefault({}),
   check_timeout_seconds: z.number().positive(),
 });
 export type Preparation = z.infer<typeof preparationSchema>;

@@ -1,7 +1,7 @@
 /** Input past one of these is refused. They are listed for users in docs/files.md. */
 export const LIMITS = {
   fileBytes: 5 * 1024 * 1024,
-  tasks: 10_000,
+  tasks: 100_000,
   concurrency: 256,
   nameLength: 100,
   globLength: 500,

@@ -5,10 +5,18 @@ import {
   landOrderSchema,
   mergeOrderSchema,
   orchestratorOrderSchema,
+  reviewOrderSchema,
   workOrderSchema,
 } from './orders.ts';
 import { intakeSchema } from './public.ts';
-import { attemptReportSchema, mergerReportSchema, moveSchema, orchestratorReportSchema } from './reports.ts';
+import {
+  attemptReportSchema,
+  mergerReportSchema,
+  moveSchema,
+  orchestratorReportSchema,
+  reviewReportSchema,
+} from './reports.ts';
+import { submittedChangeSchema } from './review.ts';
 import { supplyRequestSchema, supplySchema } from './supply.ts';
 import { cliNameSchema, teamSchema } from './team.ts';
 import { artifactSchema, tokenSchema } from './values.ts';
@@ -43,8 +51,10 @@ function envelope<Type extends string, Context extends z.ZodType, Payload extend
 }
 
 const runRequestPayload = z.object({
-  /** `plan` stops once there is a plan. */
-  mode: z.enum(['work', 'plan']).default('work'),
+  /** `plan` stops once there is a plan. `review` has the reviewers judge `submitted`, which `goal` describes. */
+  mode: z.enum(['work', 'plan', 'review']).default('work'),
+  submitted: submittedChangeSchema.optional(),
+  approve_plan: z.boolean().optional(),
   goal: z.string().optional(),
   /** As it was written: the planner reads it with `readPlan`. */
   plan: z.unknown().optional(),
@@ -73,13 +83,16 @@ export const messageSchema = z.discriminatedUnion('type', [
 
   // From the planner to a runner.
   envelope('task_assigned', jobContext, workOrderSchema),
+  envelope('need_review', jobContext, reviewOrderSchema),
   envelope('orchestrator_assigned', jobContext, orchestratorOrderSchema),
 
   // From a runner to the planner. The outcome decides which of the three types carries an attempt's report.
   envelope('task_started', jobContext, z.object({ brief: artifactSchema, prompt: artifactSchema })),
+  envelope('checks_started', jobContext, z.object({})),
   envelope('task_complete', jobContext, attemptReportSchema),
   envelope('blocker', jobContext, attemptReportSchema),
   envelope('interface_change', jobContext, attemptReportSchema),
+  envelope('review_result', jobContext, reviewReportSchema),
   envelope('orchestrator_result', jobContext, orchestratorReportSchema),
 
   // Between the planner and the merger.
@@ -114,16 +127,17 @@ export type Message = z.infer<typeof messageSchema>;
 export type MessageType = Message['type'];
 export type MessageOf<Type extends MessageType> = Extract<Message, { type: Type }>;
 
-export const RUNNER_ORDERS = ['task_assigned', 'orchestrator_assigned'] as const;
+export const RUNNER_ORDERS = ['task_assigned', 'need_review', 'orchestrator_assigned'] as const;
 export const MERGER_ORDERS = ['base_request', 'merge_request', 'land_request', 'move_request'] as const;
 export const FINAL_REPORTS = [
   'task_complete',
   'blocker',
   'interface_change',
+  'review_result',
   'orchestrator_result',
   'merge_result',
 ] as const;
-export const REPORTS = ['task_started', ...FINAL_REPORTS] as const;
+export const REPORTS = ['task_started', 'checks_started', ...FINAL_REPORTS] as const;
 
 export type RunnerOrder = MessageOf<(typeof RUNNER_ORDERS)[number]>;
 export type MergerOrder = MessageOf<(typeof MERGER_ORDERS)[number]>;

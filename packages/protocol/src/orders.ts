@@ -1,7 +1,16 @@
 import { z } from 'zod';
-import { changeSchema, conversationSchema, preparationSchema, scopeSchema, setbackSchema } from './evidence.ts';
+import {
+  changeSchema,
+  checkRunSchema,
+  conversationSchema,
+  parcelSchema,
+  preparationSchema,
+  scopeSchema,
+  setbackSchema,
+} from './evidence.ts';
 import { contractSchema, taskSchema } from './plan.ts';
 import { handOffSchema } from './reports.ts';
+import { documentSchema, findingSchema } from './review.ts';
 import { agentSchema, rightsSchema } from './team.ts';
 import { gitIdSchema, sha256Schema, timeSchema, tokenSchema } from './values.ts';
 
@@ -19,12 +28,21 @@ const agentJob = placeSchema.extend({
   lease_seconds: z.number().positive(),
 });
 
+/** The constraints and lessons that bear on a task. */
+const memory = z.array(z.object({ id: z.string(), kind: z.enum(['constraint', 'lesson']), text: z.string() }));
+
 export const workOrderSchema = agentJob.extend({
   task: taskSchema,
   attempt: z.int().positive(),
   role: z.object({ name: z.string(), instructions: z.string(), rights: rightsSchema }),
   scope: scopeSchema,
   checks: z.array(z.string()),
+  /** What the change itself must meet. `guarded_checks` are the commands whose scripts it may not alter unseen. */
+  standards: z.object({
+    require_tests: z.boolean(),
+    max_new_todos: z.int().nonnegative().nullable(),
+    guarded_checks: z.array(z.string()),
+  }),
   /** The task may find that nothing needs changing, if it says why in a report. */
   report_may_replace_change: z.boolean(),
   earlier: changeSchema.nullable(),
@@ -42,11 +60,30 @@ export const workOrderSchema = agentJob.extend({
       hand_off: handOffSchema.nullable(),
     }),
   ),
-  /** The constraints and lessons that bear on the task. */
-  memory: z.array(z.object({ id: z.string(), kind: z.enum(['constraint', 'lesson']), text: z.string() })),
+  memory,
   conversation: conversationSchema.nullable(),
 });
 export type WorkOrder = z.infer<typeof workOrderSchema>;
+
+/** It holds nothing that the author said, but that it was unsure. */
+export const reviewOrderSchema = agentJob.extend({
+  task: taskSchema,
+  attempt: z.int().positive(),
+  change: changeSchema,
+  focus: z.array(z.string()),
+  max_turns: z.int().positive(),
+  /** Paths or globs of the contracts and other files that the task was told to read. */
+  reads: z.array(z.string()),
+  memory,
+  checks: z.array(checkRunSchema),
+  low_confidence: z.boolean(),
+  /** What this reviewer found in the last attempt that it saw. */
+  earlier_findings: z.array(findingSchema),
+  /** What people have said about the task, oldest first. */
+  guidance: z.array(z.string()),
+  documents: z.array(documentSchema),
+});
+export type ReviewOrder = z.infer<typeof reviewOrderSchema>;
 
 export const orchestratorOrderSchema = agentJob.extend({
   /** Never an agent's `command`, which may hold a secret. */
@@ -95,16 +132,20 @@ export const mergeEntrySchema = z.object({
   title: z.string(),
   summary: z.string().nullable(),
   agent: z.string(),
-  change: changeSchema,
+  change: parcelSchema,
   scope: scopeSchema,
   approving_event: sha256Schema,
+  /** The time that its commit carries, so that every batch with the same tasks before it makes the same one. */
+  at: timeSchema,
 });
 export type MergeEntry = z.infer<typeof mergeEntrySchema>;
 
 export const mergeOrderSchema = verification.extend({
   onto: gitIdSchema,
-  /** The time that the commits carry, so that a repeated order makes the same ones. */
+  /** The time that the commit of the contracts carries. */
   at: timeSchema,
+  /** Run the checks although this tree has failed them. */
+  recheck: z.boolean(),
   contracts: z.array(contractSchema),
   entries: z.array(mergeEntrySchema),
 });

@@ -18,6 +18,7 @@ export const submissionSchema = z.strictObject({
   mode: z.enum(['work', 'plan']).default('work').describe('"plan" stops once there is a plan'),
   base_branch: z.string().min(1).max(250).optional().describe("The branch to start from. The default is the server's"),
   fix_base: z.boolean().default(false).describe('Go on although the base fails its checks'),
+  approve_plan: z.boolean().optional().describe('Wait for a person to approve the plan before any task starts'),
   team: z.never(ownTeam).optional(),
 });
 export type Submission = z.infer<typeof submissionSchema>;

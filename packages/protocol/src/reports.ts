@@ -8,6 +8,7 @@ import {
   usageSchema,
 } from './evidence.ts';
 import { contractSchema } from './plan.ts';
+import { concernSchema, findingSchema } from './review.ts';
 import { artifactSchema, gitIdSchema } from './values.ts';
 
 /** The ways in which any agent's job can end without its work. */
@@ -52,8 +53,27 @@ export const attemptReportSchema = remainsSchema.extend({
   hand_off: handOffSchema.nullable(),
   checks: z.array(checkRunSchema),
   conversation: conversationSchema.nullable(),
+  concerns: z.array(concernSchema).optional(),
 });
 export type AttemptReport = z.infer<typeof attemptReportSchema>;
+
+export const reviewOutcomeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('verdict'), verdict: z.enum(['PASS', 'FAIL']), findings: z.array(findingSchema) }),
+  z.object({ kind: z.literal('question'), question: z.string() }),
+  ...hindrances,
+]);
+export type ReviewOutcome = z.infer<typeof reviewOutcomeSchema>;
+
+export const reviewReportSchema = z.object({
+  outcome: reviewOutcomeSchema,
+  /** One for each part of the diff. */
+  prompts: z.array(artifactSchema),
+  /** The reviewer's own words, as Markdown. */
+  report: artifactSchema.nullable(),
+  transcript: artifactSchema.nullable(),
+  usage: usageSchema.nullable(),
+});
+export type ReviewReport = z.infer<typeof reviewReportSchema>;
 
 export const orchestratorReportSchema = z.object({
   /** The answer is JSON text. It is the planner that judges it. */
@@ -109,7 +129,13 @@ export const mergerReportSchema = z.discriminatedUnion('kind', [
   verifiedMergeSchema.extend({ kind: z.literal('merge_verified') }),
   verifiedLandingSchema.extend({ kind: z.literal('landing_verified') }),
   z.object({ kind: z.literal('moved') }),
-  z.object({ kind: z.literal('failed'), setback: setbackSchema, checks: z.array(checkRunSchema) }),
+  z.object({
+    kind: z.literal('failed'),
+    setback: setbackSchema,
+    checks: z.array(checkRunSchema),
+    /** The task of a batch whose commit could not be made. Those after it were not looked at. */
+    task: z.string().optional(),
+  }),
   /** Nothing is wrong with the change, but a person has to clear the way. */
   z.object({ kind: z.literal('halted'), reason: z.string() }),
 ]);

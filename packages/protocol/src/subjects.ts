@@ -37,10 +37,13 @@ export function subjectOf(message: AddressedMessage): string {
     case 'decision':
       return SUBJECTS.control;
     case 'task_assigned':
+    case 'need_review':
     case 'orchestrator_assigned':
       return SUBJECTS.runnerOrders(message.payload.runner);
     case 'task_started':
+    case 'checks_started':
     case 'task_complete':
+    case 'review_result':
     case 'orchestrator_result':
       return `crewbus.done.${message.context.run_id}`;
     case 'blocker':

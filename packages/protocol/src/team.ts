@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.ts';
+import { sandboxSettingsSchema } from './sandbox.ts';
+import { strategySchema } from './review.ts';
 
 export const CLI_NAMES = ['claude', 'codex', 'qwen', 'gemini', 'opencode', 'qodercli', 'aider'] as const;
 export const cliNameSchema = z.enum(CLI_NAMES);
@@ -72,10 +74,13 @@ export const teamSchema = z.object({
   review: z
     .object({
       agents: z.array(reviewerSchema).default([]),
-      verdict_strategy: z.enum(['ALL_PASS', 'MAJORITY', 'ANY_PASS', 'WEIGHTED']).default('ALL_PASS'),
+      verdict_strategy: strategySchema.default('ALL_PASS'),
+      /** A path takes the first rule that matches it. A change must pass under the strategy of each of its paths. */
+      by_path: z.array(z.object({ paths: z.array(z.string()), verdict_strategy: strategySchema })).default([]),
       min_verdicts: z.int().nonnegative().default(1),
       max_parallel: z.int().positive().default(3),
       timeout_seconds: seconds.default(300),
+      max_turns: z.int().positive().default(30),
     })
     .prefault({}),
   merge_rules: z
@@ -86,6 +91,19 @@ export const teamSchema = z.object({
       protected: words,
       approval: z.union([z.enum(['none', 'all']), z.array(z.string())]).default('none'),
       require_tests: z.boolean().default(false),
+      max_new_todos: z.int().nonnegative().optional(),
+      /** Which kinds of change need a person, whatever `approval` says. */
+      guards: z
+        .object({
+          deleted_tests: z.boolean().default(true),
+          skipped_tests: z.boolean().default(true),
+          changed_checks: z.boolean().default(true),
+        })
+        .prefault({}),
+      /** How many batches the merger verifies side by side. */
+      max_parallel: z.int().positive().max(LIMITS.concurrency).default(3),
+      /** How often a check that fails only on the merged tree is run again before the task is blamed. */
+      flaky_retries: z.int().nonnegative().max(10).default(1),
       auto_land: z.boolean().default(false),
     })
     .prefault({}),
@@ -95,6 +113,7 @@ export const teamSchema = z.object({
   setup: words,
   copy: words,
   env: words,
+  sandbox: sandboxSettingsSchema.prefault({}),
   max_concurrency: z.int().positive().max(LIMITS.concurrency).default(4),
   max_retry_steps: z.int().positive().default(3),
   task_timeout_seconds: seconds.default(900),

@@ -30,6 +30,10 @@ const SUSPECTS: Record<SetbackCause, string> = {
   login: "The agent's login has expired.",
   missing_program: "The agent's program is not installed on the runner.",
   fault_found: 'The work that this task verifies is at fault, and its fixes did not help.',
+  standards: 'The change lacks a test, or adds more TODOs than the team allows.',
+  review: 'The author and a reviewer disagree. Read the findings: you may overrule the reviewer.',
+  no_verdict: 'The reviewers gave too few verdicts, or one of them has a question.',
+  rejected: 'A person rejected the change.',
 };
 
 /** What a person needs to decide about a blocked task. `heading` is the Markdown mark of its level. */

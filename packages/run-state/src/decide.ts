@@ -3,12 +3,16 @@ import type { Context, Input, Refusal, Rule } from './context.ts';
 import { evolve } from './evolve/index.ts';
 import { hasEnded } from './queries.ts';
 import { askOrchestrator } from './rules/ask-orchestrator.ts';
+import { concludeReviews } from './rules/conclude-reviews.ts';
+import { blameCulprit, dropNeedlessBatches, startBatches } from './rules/merge-queue.ts';
 import { onDecision } from './rules/on-decision.ts';
 import { onLeaseLost, onOrderFailed, onReport } from './rules/on-report.ts';
 import { onRequest } from './rules/on-request.ts';
 import { releaseHolds } from './rules/program-holds.ts';
-import { checkBase, mergeNext, moveBranch } from './rules/run-branch.ts';
+import { checkBase, moveBranch } from './rules/run-branch.ts';
 import { continueRun, finishRun, pauseUnattended, waitForPerson } from './rules/run-status.ts';
+import { signOff } from './rules/sign-off.ts';
+import { excuseReviewers, startReviews } from './rules/start-reviews.ts';
 import { startTasks } from './rules/start-tasks.ts';
 import type { RunState } from './state.ts';
 
@@ -21,7 +25,10 @@ const whileRunning =
 const RULES: Rule[] = [
   pauseUnattended,
   continueRun,
-  ...[releaseHolds, checkBase, moveBranch, mergeNext, askOrchestrator, startTasks].map(whileRunning),
+  ...[releaseHolds, checkBase].map(whileRunning),
+  ...[excuseReviewers, concludeReviews, signOff].map(whileRunning),
+  ...[moveBranch, blameCulprit, dropNeedlessBatches, startBatches].map(whileRunning),
+  ...[askOrchestrator, startReviews, startTasks].map(whileRunning),
   finishRun,
   whileRunning(waitForPerson),
 ];

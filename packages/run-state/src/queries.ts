@@ -54,7 +54,7 @@ export function titleOf(task: Task): string {
 }
 
 export function isRunnerJob(job: Job): job is RunnerJob {
-  return job.kind === 'work' || job.kind === 'inquiry';
+  return job.kind === 'work' || job.kind === 'review' || job.kind === 'inquiry';
 }
 
 export function hasJob(state: RunState, ...kinds: Job['kind'][]): boolean {
@@ -63,6 +63,26 @@ export function hasJob(state: RunState, ...kinds: Job['kind'][]): boolean {
 
 export function leaseOfTask(state: RunState, id: string): string | undefined {
   return [...state.jobs].find(([, job]) => job.kind === 'work' && job.task === id)?.[0];
+}
+
+export function reviewLeasesOf(state: RunState, id: string): string[] {
+  return [...state.jobs].filter(([, job]) => job.kind === 'review' && job.task === id).map(([lease]) => lease);
+}
+
+/** Those that have passed their checks, and wait for no person. */
+export function tasksInReview(state: RunState): TaskState[] {
+  return state.claims.map((id) => taskOf(state, id)).filter(({ phase }) => phase === 'REVIEWING');
+}
+
+/** What a verdict or an approval is about. */
+export function subjectOfReview(task: TaskState): { task: string; attempt: number; commit: string } {
+  const { number, change } = lastAttempt(task);
+  if (!change) throw new Error(`task "${task.definition.id}" is under review, but has no change`);
+  return { task: task.definition.id, attempt: number, commit: change.commit };
+}
+
+export function awaitsPlanApproval({ request, plan, planApprover }: RunState): boolean {
+  return request.approve_plan === true && request.mode === 'work' && plan !== null && planApprover === null;
 }
 
 export function hasEnded(state: RunState): boolean {

@@ -4,26 +4,56 @@ import type {
   BaseCheck,
   Change,
   CheckRun,
+  Concern,
+  Conclusion,
   Contract,
   Conversation,
   EventOf,
+  Finding,
   HandOff,
   Inquiry,
   LandingCommit,
   Move,
   Place,
+  ReviewDocument,
+  ReviewOutcome,
   Role,
   Setback,
+  Strategy,
   Task,
   Team,
   Usage,
 } from '@crewbus/protocol';
 import type { Map as PersistentMap } from 'immutable';
+import type { ReadyQueue } from './evolve/ready-queue.ts';
 
 export type TaskPhase =
   'CREATED' | 'ASSIGNED' | 'IN_PROGRESS' | 'REVIEWING' | 'CHANGES_REQUIRED' | 'APPROVED' | 'DONE' | 'BLOCKED';
 
 export type RunStatus = 'running' | 'waiting' | 'done' | 'failed' | 'cancelled';
+
+/** One start of one reviewer. `outcome` stays null if its job was lost or stopped. */
+export interface Review {
+  readonly reviewer: string;
+  readonly lease: string;
+  readonly assignedAt: string;
+  readonly endedAt: string | null;
+  /** A person has asked for the review again since, so this try isn't held against the reviewer. */
+  readonly forgiven: boolean;
+  readonly outcome: ReviewOutcome | null;
+  readonly prompts: readonly Artifact[];
+  readonly report: Artifact | null;
+  readonly transcript: Artifact | null;
+  readonly usage: Usage | null;
+}
+
+/** A reviewer's last word on one attempt. Only PASS and FAIL count; the others have a `reason`. */
+export interface Vote {
+  readonly reviewer: string;
+  readonly verdict: 'PASS' | 'FAIL' | 'SKIP' | 'ERROR' | 'QUESTION';
+  readonly findings: readonly Finding[];
+  readonly reason: string | null;
+}
 
 export interface Attempt {
   readonly number: number;
@@ -47,6 +77,17 @@ export interface Attempt {
   readonly usage: Usage | null;
   readonly conversation: Conversation | null;
   readonly setback: Setback | null;
+  readonly concerns: readonly Concern[];
+  readonly reviews: readonly Review[];
+  readonly votes: readonly Vote[];
+  readonly conclusion: {
+    readonly verdict: Conclusion;
+    readonly strategies: Strategy[];
+    readonly reason: string;
+  } | null;
+  /** The rules by which it was held for a person. */
+  readonly heldFor: readonly string[];
+  readonly signOff: { readonly by: string; readonly at: string; readonly overrules: boolean } | null;
 }
 
 export interface TaskState {
@@ -61,24 +102,40 @@ export interface TaskState {
   readonly attempts: readonly Attempt[];
   /** How many attempts came before it was last given a fresh allowance. Its bounds look only at later ones. */
   readonly forgiven: number;
+  /** Set while it is BLOCKED, and while it is REVIEWING but held for a person's approval. */
   readonly blocked: { readonly reason: string; readonly waitsFor: 'person' | 'orchestrator' } | null;
   readonly guidance: readonly string[];
   /** Texts that were accepted at its request, and that land with it. */
   readonly acceptedContracts: readonly Contract[];
   readonly handedIn: Change | null;
-  readonly approvalSeq: number | null;
+  /** The event that sent it to the merger. */
+  readonly approval: { readonly seq: number; readonly at: string } | null;
   readonly doneSeq: number | null;
   readonly commit: string | null;
   readonly resolution: 'finished' | 'skipped' | 'replaced' | null;
 }
 
 export type RunnerJob =
-  | { readonly kind: 'work'; readonly place: Place; readonly task: string }
+  | { readonly kind: 'work'; readonly place: Place; readonly task: string; readonly isChecking: boolean }
+  | { readonly kind: 'review'; readonly place: Place; readonly task: string; readonly reviewer: string }
   | { readonly kind: 'inquiry'; readonly place: Place; readonly inquiry: Inquiry; readonly agent: string };
+
+/** Approved tasks that are merged in this order and verified together. `seq` is the event that names them. */
+export interface Batch {
+  readonly tasks: readonly string[];
+  readonly seq: number;
+}
+
+export interface FailedBatch extends Batch {
+  readonly setback: Setback;
+  readonly checks: readonly CheckRun[];
+  /** How often the same tree has failed since. */
+  readonly rechecks: number;
+}
 
 export type MergerJob =
   | { readonly kind: 'base' }
-  | { readonly kind: 'merge'; readonly onto: string; readonly tasks: readonly string[]; readonly at: string }
+  | (Batch & { readonly kind: 'merge'; readonly onto: string; readonly at: string; readonly recheck: boolean })
   | { readonly kind: 'move'; readonly move: Move }
   | { readonly kind: 'land'; readonly squash: boolean; readonly head: string; readonly at: string }
   | { readonly kind: 'land_move'; readonly move: Move; readonly head: string | null };
@@ -124,13 +181,23 @@ export interface RunState {
   readonly base: BaseCheck | null;
   /** The tip of the run's branch, once that exists. */
   readonly head: string | null;
-  /** Verified and logged, but the branch isn't there yet. */
-  readonly pendingMove: { readonly move: Move; readonly commits: readonly LandingCommit[] } | null;
+  /** Verified and logged, but the branch isn't there yet. Each starts where the one before ends. */
+  readonly pendingMoves: readonly { readonly move: Move; readonly commits: readonly LandingCommit[] }[];
+  readonly failedBatch: FailedBatch | null;
+  /** How long the merger's checks took, the last time that they passed. */
+  readonly checksMs: number;
+  readonly flakes: readonly EventOf<'check_flaked'>[];
   readonly landing: Landing | null;
 
   readonly plan: EventOf<'plan_accepted'> | null;
+  /** The person who approved the plan, where the run asked for that. */
+  readonly planApprover: string | null;
+  /** What a change that is reviewed alone is judged against. */
+  readonly documents: readonly ReviewDocument[];
   readonly roles: readonly Role[];
   readonly contractsPending: boolean;
+  /** The contracts that tasks have changed, with the event at which each landed. */
+  readonly contractChanges: readonly { readonly path: string; readonly seq: number }[];
   readonly inquiries: readonly OpenInquiry[];
   readonly replans: number;
 
@@ -138,8 +205,8 @@ export interface RunState {
   // The next four are indexes of `tasks`, so that no rule has to scan them all.
   readonly unfinished: number;
   /** Tasks that need an agent and whose dependencies are DONE, the most urgent first. */
-  readonly ready: readonly string[];
-  /** Tasks in flight, from ASSIGNED to APPROVED, which keep others off their files. */
+  readonly ready: ReadyQueue;
+  /** Tasks in flight, from ASSIGNED to APPROVED and not held for a person, which keep others off their files. */
   readonly claims: readonly string[];
   readonly mergeQueue: readonly string[];
 

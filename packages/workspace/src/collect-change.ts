@@ -1,7 +1,7 @@
 import type { Secrets } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { type Checkout, scopeSetback } from '@crewbus/git';
-import { type Change, LIMITS, oneLine, type Setback } from '@crewbus/protocol';
+import { CHANGED_PATHS_LISTED, type Change, LIMITS, oneLine, type Setback } from '@crewbus/protocol';
 import { pathsWithMarkers } from './conflict-markers.ts';
 import { maskSecrets } from './mask-secrets.ts';
 
@@ -27,7 +27,6 @@ export interface CollectSetting {
   artifacts: ArtifactStore;
 }
 
-const PATHS_IN_CHANGE = 1000;
 const PATHS_IN_REASON = 3;
 
 export async function collectChange(request: CollectRequest, setting: CollectSetting): Promise<Collected> {
@@ -57,7 +56,7 @@ export async function collectChange(request: CollectRequest, setting: CollectSet
     at: new Date().toISOString(),
   });
   const parcel = await repository.pack({ base, commit }, artifacts);
-  return { change: { ...parcel, paths: paths.slice(0, PATHS_IN_CHANGE) }, fault };
+  return { change: { ...parcel, paths: paths.slice(0, CHANGED_PATHS_LISTED) }, fault };
 }
 
 function faultOf(found: Record<'leaks' | 'inSubmodules' | 'misnamed' | 'unresolved', string[]>): Setback | null {

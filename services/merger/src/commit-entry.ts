@@ -7,7 +7,6 @@ export type EntryCommit = { kind: 'made'; commit: string } | { kind: 'refused'; 
 
 interface Place {
   onto: string;
-  at: string;
   runId: string;
   artifacts: ArtifactStore;
 }
@@ -18,8 +17,8 @@ export async function commitEntry(
   entry: MergeEntry,
   place: Place,
 ): Promise<EntryCommit> {
-  const { change, scope, agent } = entry;
-  const { onto, at, runId } = place;
+  const { change, scope, agent, at } = entry;
+  const { onto, runId } = place;
   const defect = await defectOf(repository, entry, place);
   if (defect) return refused({ cause: 'result', reason: `the change can't be used: ${oneLine(defect)}`, detail: '' });
   const strays = await repository.violations(change.base, change.commit, scope);

@@ -1,13 +1,16 @@
 import type { ArtifactStore } from '@crewbus/artifacts';
-import type { UserRepository } from '@crewbus/git';
+import type { RecentAnswers, UserRepository } from '@crewbus/git';
 import type { MergerReport, Preparation, Setback } from '@crewbus/protocol';
 import type { Verdict, Workspace } from '@crewbus/workspace';
+import type { CommitLine } from './commit-line.ts';
 import type { WorkspacePool } from './workspace-pool.ts';
 
 export interface JobSetting {
   readonly source: UserRepository;
   readonly artifacts: ArtifactStore;
   readonly pool: WorkspacePool;
+  readonly line: CommitLine;
+  readonly verdicts: RecentAnswers<Verdict>;
   readonly runId: string;
   readonly signal: AbortSignal;
 }

@@ -2,25 +2,33 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { ArtifactStore, FileLock } from '@crewbus/artifacts';
 import { Bus, JobHolder, QUEUES, runService } from '@crewbus/bus';
-import { UserRepository } from '@crewbus/git';
+import { RecentAnswers, UserRepository } from '@crewbus/git';
 import { MERGER_ORDERS, SUBJECTS } from '@crewbus/protocol';
+import { CommitLine } from './commit-line.ts';
 import { readIntake } from './intake.ts';
 import { Merger } from './merger.ts';
+import { Supplier } from './supplier.ts';
 import { WorkspacePool } from './workspace-pool.ts';
 
 /** A merger that was just killed may take a moment to lose its lock. */
 const LOCK_WAIT_MS = 2000;
+const REMEMBERED_VERDICTS = 256;
 
 await runService('merger', async ({ address, folder, options, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another merger is using ${folder}; stop it, or use another --state folder`);
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
   const [source, bus] = await Promise.all([
-    UserRepository.open(options.repo ?? '.'),
+    UserRepository.open(options.repo ?? '.', options.copyFrom),
     Bus.connect(address, artifacts, logger),
   ]);
   const pool = new WorkspacePool(path.join(folder, 'slots'), source, artifacts);
-  const merger = new Merger({ source, artifacts, pool }, bus, logger);
+  const line = new CommitLine(path.join(folder, 'slots'), source, artifacts);
+  const merger = new Merger(
+    { source, artifacts, pool, line, verdicts: new RecentAnswers(REMEMBERED_VERDICTS) },
+    bus,
+    logger,
+  );
   const holder = new JobHolder(bus, { service: 'merger', name: 'merger', slots: 0, clis: [] }, logger);
 
   void bus.consume(QUEUES.merger, MERGER_ORDERS, (order) => {
@@ -29,6 +37,10 @@ await runService('merger', async ({ address, folder, options, logger, readyWhile
   const reply = { v: 1, context: { sender: 'merger' } } as const;
   bus.serve(SUBJECTS.intakeRequests, ['intake_request'], async ({ payload: { clis } }) => {
     return { ...reply, id: randomUUID(), type: 'intake', payload: await readIntake(source, options, clis, logger) };
+  });
+  const supplier = new Supplier(path.join(folder, 'supplies'), source, bus, logger);
+  bus.serve(SUBJECTS.supplyRequests, ['supply_request'], async ({ payload }) => {
+    return { ...reply, id: randomUUID(), type: 'supply', payload: await supplier.answer(payload) };
   });
   holder.start();
   readyWhile(() => bus.isConnected);

@@ -115,7 +115,7 @@ export class Planner {
   async onRequest(message: MessageOf<'run_request' | 'decision'>, isPublic = false): Promise<Answer | undefined> {
     const { id, context } = message;
     try {
-      await this.bus.artifacts.download(message.type === 'decision' ? message.payload : null);
+      await this.bus.artifacts.download(message.type === 'decision' ? message.payload : message.payload.submitted);
     } catch (error) {
       return { error: messageOf(error) };
     }

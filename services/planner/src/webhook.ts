@@ -77,6 +77,7 @@ function kindOf(event: RunEvent): 'needs_person' | 'finished' | null {
   const needsPerson =
     event.type === 'run_waiting' ||
     event.type === 'inquiry_escalated' ||
+    event.type === 'approval_requested' ||
     (event.type === 'task_blocked' && event.waits_for === 'person') ||
     (event.type === 'run_paused' && event.cause === 'fault');
   if (needsPerson) return 'needs_person';

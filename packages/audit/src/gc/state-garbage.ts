@@ -57,6 +57,6 @@ function serviceGarbage({ files, log, lock }: StateFolder, service: 'runner' | '
 }
 
 function reportedLeases(log: LogReader): Set<string> {
-  const reports = log.eventsOfTypes(['attempt_finished', 'work_salvaged', 'orchestrator_finished']);
+  const reports = log.eventsOfTypes(['attempt_finished', 'work_salvaged', 'review_finished', 'orchestrator_finished']);
   return new Set(reports.flatMap((event) => ('lease' in event ? [event.lease] : [])));
 }

@@ -59,7 +59,7 @@ export async function recheckTips(record: RunRecord, request: RecheckRequest): P
 function tipsOf(record: RunRecord, lastSeq: number | undefined): Tip[] {
   const tips: Tip[] = [];
   let state: RunState | undefined;
-  let candidate: Tip | undefined;
+  const verified = new Map<string, Tip>();
   for (const event of eventsOf(record, lastSeq)) {
     state = evolve(state, event);
     const stamp = { seq: event.seq, preparation: state.team };
@@ -67,10 +67,12 @@ function tipsOf(record: RunRecord, lastSeq: number | undefined): Tip[] {
     if (event.type === 'base_checked')
       tips.push({ ...stamp, commit: event.commit, parcel: null, checks: event.checks });
     if (event.type === 'merge_verified') {
-      candidate = { ...stamp, commit: event.parcel.commit, parcel: event.parcel, checks: event.checks };
+      const { parcel, checks } = event;
+      verified.set(parcel.commit, { ...stamp, commit: parcel.commit, parcel, checks });
     }
     if (event.type !== 'branch_moved' || event.from === null) continue;
-    if (candidate?.commit !== event.to) {
+    const candidate = verified.get(event.to);
+    if (!candidate) {
       throw new AuditError(`event ${event.seq} moves the branch to ${event.to}, for which no checks are recorded`);
     }
     tips.push(candidate);

@@ -5,6 +5,7 @@ export function parcelOf(event: RunEvent): Parcel | null {
   switch (event.type) {
     case 'attempt_finished':
     case 'work_salvaged':
+    case 'change_submitted':
       return event.change;
     case 'task_retried':
       return event.handed_in;

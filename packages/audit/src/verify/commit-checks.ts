@@ -41,7 +41,7 @@ export class CommitChecks {
   ): Promise<string | undefined> {
     await this.receive(parcel);
     if (commits.length === 0) return this.faultOfContracts(parcel, before);
-    let parent = parcel.base;
+    let parent = before.pendingMoves.at(-1)?.move.to ?? before.head ?? parcel.base;
     for (const landing of commits) {
       const fault = await this.faultOfTaskCommit(landing, parent, before);
       if (fault) return `merges task "${landing.task}" as ${landing.commit}, which ${fault}`;

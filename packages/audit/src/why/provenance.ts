@@ -1,5 +1,5 @@
 import { type Artifact, agentNamed, type CheckRun, type EventOf, type RunEvent } from '@crewbus/protocol';
-import { describeEvent, fold, lastAttempt, type RunState, taskOf, titleOf } from '@crewbus/run-state';
+import { describeEvent, fold, lastAttempt, type RunState, taskOf, titleOf, type Vote } from '@crewbus/run-state';
 import type { Link, RunRecord } from '../record/run-record.ts';
 
 export interface RecordedCheck {
@@ -26,7 +26,8 @@ export interface TaskProvenance {
   prompt: string | null;
   transcript: string | null;
   checks: RecordedCheck[];
-  approval: { seq: number; hash: string; at: string; by: string; commit: string | null } | null;
+  reviews: (Vote & { model: string | null; report: string | null })[];
+  approval: { seq: number; hash: string; at: string; by: string; overrules: boolean; commit: string | null } | null;
   history: { seq: number; at: string; text: string }[];
 }
 
@@ -64,7 +65,10 @@ export function provenanceOf(record: RunRecord, chain: Link[], commit: string | 
     task: task === undefined ? null : taskProvenance(record, chain, state, task),
     tested_as: merge.parcel.commit,
     merge_checks: recordedChecks(record, merge.checks),
-    landed: firstLanding(events.filter(({ seq }) => seq > merge.seq)),
+    landed: firstLanding(
+      events.filter(({ seq }) => seq > merge.seq),
+      merge.parcel.commit,
+    ),
   };
 }
 
@@ -76,7 +80,7 @@ function taskProvenance(record: RunRecord, chain: Link[], state: RunState, id: s
   const then = fold(chain.filter(({ seq }) => seq <= (assignment?.seq ?? 0)).map(({ event }) => event)) ?? state;
   const agent = agentNamed(attempt.agent, then.team);
   const retry = own.findLast(({ event }) => event.type === 'task_retried' && event.seq < then.lastSeq)?.event;
-  const approval = own.find(({ seq }) => seq === task.approvalSeq);
+  const approval = own.find(({ seq }) => seq === task.approval?.seq);
   const fileOf = (artifact: Artifact | null): string | null => artifact && record.artifacts.pathOf(artifact);
   return {
     id,
@@ -93,12 +97,17 @@ function taskProvenance(record: RunRecord, chain: Link[], state: RunState, id: s
     prompt: fileOf(attempt.prompt),
     transcript: fileOf(attempt.transcript),
     checks: recordedChecks(record, attempt.checks),
+    reviews: attempt.votes.map((vote) => {
+      const review = attempt.reviews.findLast(({ reviewer }) => reviewer === vote.reviewer);
+      return { ...vote, model: review?.usage?.model ?? null, report: fileOf(review?.report ?? null) };
+    }),
     approval: approval
       ? {
           seq: approval.seq,
           hash: approval.hash,
           at: approval.event.at,
-          by: 'planner',
+          by: attempt.signOff?.by ?? 'planner',
+          overrules: attempt.signOff?.overrules ?? false,
           commit: attempt.change?.commit ?? null,
         }
       : null,
@@ -112,12 +121,12 @@ function recordedChecks({ artifacts }: RunRecord, runs: readonly CheckRun[]): Re
     .map(({ command, outcome, output }) => ({ command, outcome, output: artifacts.pathOf(output) }));
 }
 
-/** The first landing that was asked for once the branch had moved. */
-function firstLanding(later: RunEvent[]): Provenance['landed'] {
+/** The first landing that was asked for once the branch had moved to `tip`. */
+function firstLanding(later: RunEvent[], tip: string): Provenance['landed'] {
   let hasMoved = false;
   let by: string | undefined;
   for (const event of later) {
-    if (event.type === 'branch_moved') hasMoved = true;
+    if (event.type === 'branch_moved' && event.to === tip) hasMoved = true;
     if (event.type === 'land_requested' && hasMoved) by = event.by;
     if (event.type === 'run_landed' && by) return { branch: event.branch, commit: event.commit, at: event.at, by };
   }

@@ -32,9 +32,10 @@ function taskRows(task: TaskProvenance): Row[] {
     ['Prompt', task.prompt],
     ['Transcript', task.transcript],
     ['Checks', ...checkLines(task.checks)],
+    ['Reviews', ...task.reviews.flatMap(({ reviewer, verdict, report }) => [`${verdict}: ${reviewer}`, report])],
     [
       'Approved',
-      approval && `by the ${approval.by}, at ${approval.at}`,
+      approval && `by ${approval.by}${approval.overrules ? ', overruling the review' : ''}, at ${approval.at}`,
       approval && `event ${approval.seq}, ${approval.hash}`,
     ],
   ];

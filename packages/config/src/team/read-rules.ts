@@ -1,5 +1,6 @@
 import { type Constraint, priceSchema, type Team } from '@crewbus/protocol';
 import { readForm } from '../forms/read-form.ts';
+import { sandboxForm, sandboxMode } from '../forms/sandbox-form.ts';
 import { artifactsForm, constraintForm, mergeRulesForm, priceForm } from '../forms/team-form.ts';
 import { isMapping, type Place } from '../source/place.ts';
 import type { TeamFiles } from './team-files.ts';
@@ -20,6 +21,9 @@ export function readMergeRules(section: Place, artifacts: Place, autoMerge: bool
     protected: both(inner.protected, outer.protected),
     approval: !autoMerge || approvals.includes('all') ? 'all' : byGlobs,
     require_tests: Boolean(inner.require_tests || outer.require_tests),
+    guards: { deleted_tests: true, skipped_tests: true, changed_checks: true },
+    max_parallel: 3,
+    flaky_retries: 1,
     auto_land: outer.auto_land ?? inner.auto_land ?? false,
   };
 }
@@ -38,6 +42,14 @@ export async function readConstraints(section: Place, files: TeamFiles): Promise
     if (at('rule').isEmpty) entry.fault('a constraint needs a "rule"; put quotes around a line that holds ": "');
     return values.rule === undefined ? [] : [{ id: values.id, paths: values.paths ?? [], rule: values.rule }];
   });
+}
+
+/** A word alone is the mode. */
+export function readSandbox(section: Place): Partial<Team['sandbox']> {
+  if (section.isEmpty || isMapping(section.value)) return readForm(section, sandboxForm).values;
+  const { data: mode, error } = sandboxMode.safeParse(section.value);
+  for (const { message } of error?.issues ?? []) section.fault(message);
+  return { mode };
 }
 
 export function readPrices(section: Place): Team['prices'] {

@@ -18,4 +18,8 @@ export class RecentAnswers<Answer> {
     if (this.answers.size > this.limit && oldest !== undefined) this.answers.delete(oldest);
     return answer;
   }
+
+  forget(question: string): void {
+    this.answers.delete(question);
+  }
 }

@@ -107,7 +107,7 @@ test('copes with plans at the limit', () => {
     expect.stringMatching(/t0 → t1 → .*more\) → t9999 → t0/),
   ]);
   expect(faultsOf(chain(10_000, (index) => `gone${index}`))).toHaveLength(51);
-  expect(faultsOf(chain(10_001, () => 't0'))).toEqual([expect.stringContaining('limit is 10000')]);
+  expect(faultsOf(chain(100_001, () => 't0'))).toEqual([expect.stringContaining('limit is 100000')]);
 });
 
 test('any value gives faults or a plan that reads back as itself', () => {

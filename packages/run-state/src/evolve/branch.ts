@@ -8,6 +8,10 @@ function recordChecks(state: RunState, tasks: readonly string[], mergeChecks: Ch
   return tasks.reduce((at, task) => updateAttempt(at, task, { mergeChecks }), state);
 }
 
+function durationOf(runs: CheckRun[]): number {
+  return runs.reduce((sum, { stage, duration_ms }) => sum + (stage === 'check' ? duration_ms : 0), 0);
+}
+
 /** The run's branch may move on while a part of it is being landed. */
 function headToLand(state: RunState, lease: string): string | null {
   const job = state.jobs.get(lease);
@@ -22,23 +26,39 @@ export const branchEvolvers = {
     return {
       ...closeJob(state, lease),
       base: { branch, commit, tree, checks, setback },
-      pendingMove: state.request.mode === 'work' ? { move, commits: [] } : null,
+      pendingMoves: state.request.mode === 'work' ? [{ move, commits: [] }] : [],
+      checksMs: durationOf(checks),
     };
   },
 
-  merge_requested: (state, { lease, onto, tasks, at }) => openJob(state, lease, { kind: 'merge', onto, tasks, at }),
+  merge_requested: (state, { lease, onto, tasks, at, seq, recheck = false }) =>
+    openJob(state, lease, { kind: 'merge', onto, tasks, at, seq, recheck }),
 
   merge_verified(state, { lease, parcel, commits, checks }) {
-    const move = { branch: state.request.branch, from: parcel.base, to: parcel.commit, parcel };
+    const from = state.pendingMoves.at(-1)?.move.to ?? state.head;
+    const move = { branch: state.request.branch, from, to: parcel.commit, parcel };
     const tasks = commits.map(({ task }) => task);
-    return { ...recordChecks(closeJob(state, lease), tasks, checks), pendingMove: { move, commits } };
+    return {
+      ...recordChecks(closeJob(state, lease), tasks, checks),
+      pendingMoves: [...state.pendingMoves, { move, commits }],
+      checksMs: durationOf(checks),
+    };
   },
 
-  merge_failed: (state, { lease, tasks, checks }) => recordChecks(closeJob(state, lease), tasks, checks),
+  merge_failed(state, { lease, tasks, setback, checks, seq }) {
+    const job = state.jobs.get(lease);
+    const rechecks = job?.kind === 'merge' && job.recheck ? (state.failedBatch?.rechecks ?? 0) + 1 : 0;
+    // Of these tasks, only the last can come to be blamed for this very failure.
+    const noted = recordChecks(closeJob(state, lease), tasks.slice(-1), checks);
+    return { ...noted, failedBatch: { tasks, seq, setback, checks, rechecks } };
+  },
+
+  check_flaked: (state, event) => ({ ...state, flakes: [...state.flakes, event] }),
 
   move_requested(state, { lease, seq }) {
-    if (!state.pendingMove) throw new Error(`event ${seq} asks to move the branch, but nothing was verified`);
-    return openJob(state, lease, { kind: 'move', move: state.pendingMove.move });
+    const [next] = state.pendingMoves;
+    if (!next) throw new Error(`event ${seq} asks to move the branch, but nothing was verified`);
+    return openJob(state, lease, { kind: 'move', move: next.move });
   },
 
   move_refused: (state, { lease }) => closeJob(state, lease),
@@ -46,7 +66,7 @@ export const branchEvolvers = {
   branch_moved: (state, { lease, from, to }) => ({
     ...closeJob(state, lease),
     head: to,
-    pendingMove: null,
+    pendingMoves: state.pendingMoves.slice(1),
     // The contracts are the first commit, since no task starts before they have landed.
     contractsPending: from === null && state.contractsPending,
   }),

@@ -2,6 +2,7 @@ import type { EventOf, EventType, RunEvent } from '@crewbus/protocol';
 import type { RunState } from '../state.ts';
 import { branchEvolvers } from './branch.ts';
 import { planningEvolvers } from './planning.ts';
+import { reviewEvolvers } from './reviews.ts';
 import { initialState, runEvolvers } from './run.ts';
 import { taskEvolvers } from './tasks.ts';
 
@@ -11,6 +12,7 @@ const evolvers: Omit<Evolvers, 'run_requested'> = {
   ...runEvolvers,
   ...planningEvolvers,
   ...taskEvolvers,
+  ...reviewEvolvers,
   ...branchEvolvers,
 };
 

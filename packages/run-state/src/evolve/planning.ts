@@ -3,6 +3,7 @@ import { taskOf } from '../queries.ts';
 import type { OpenInquiry, RunState } from '../state.ts';
 import type { Evolvers } from './index.ts';
 import { closeJob, openJob, spend } from './ledger.ts';
+import { readyQueueOf } from './ready-queue.ts';
 import { defineTasks, updateTask } from './task-table.ts';
 
 export function isSameInquiry(one: Inquiry, other: Inquiry): boolean {
@@ -65,7 +66,8 @@ export const planningEvolvers = {
     }));
     if (inquiry.kind !== 'plan') return rejected;
     // A plan whose contracts fail the checks is taken back. None of its tasks has started by then.
-    return { ...rejected, plan: null, contractsPending: false, tasks: state.tasks.clear(), unfinished: 0, ready: [] };
+    const noTasks = { tasks: state.tasks.clear(), unfinished: 0, ready: readyQueueOf([]) };
+    return { ...rejected, ...noTasks, plan: null, planApprover: null, contractsPending: false };
   },
 
   inquiry_escalated(state, { task, reason }) {
@@ -76,6 +78,11 @@ export const planningEvolvers = {
     const { tasks, roles, contracts } = event.plan;
     return defineTasks({ ...state, plan: event, roles, contractsPending: contracts.length > 0 }, tasks, 'plan');
   },
+
+  plan_approved: (state, { by }) => ({ ...state, planApprover: by }),
+
+  // What becomes of the plan is in the events that follow.
+  plan_rejected: (state) => state,
 
   plan_revised(state, { task, tasks, roles, replaced }) {
     const revised = defineTasks({ ...state, roles, replans: state.replans + 1 }, tasks, 'plan');

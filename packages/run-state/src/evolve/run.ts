@@ -2,6 +2,7 @@ import type { EventOf } from '@crewbus/protocol';
 import { Map as PersistentMap } from 'immutable';
 import type { RunState } from '../state.ts';
 import type { Evolvers } from './index.ts';
+import { readyQueueOf } from './ready-queue.ts';
 
 export function initialState(request: EventOf<'run_requested'>): RunState {
   return {
@@ -16,16 +17,22 @@ export function initialState(request: EventOf<'run_requested'>): RunState {
     lastAt: request.at,
     base: null,
     head: null,
-    pendingMove: null,
+    pendingMoves: [],
+    failedBatch: null,
+    checksMs: 0,
+    flakes: [],
     landing: null,
     plan: null,
+    planApprover: null,
+    documents: [],
     roles: [],
     contractsPending: false,
+    contractChanges: [],
     inquiries: [{ inquiry: { kind: 'plan' }, rejections: 0, rejected: null, mishaps: 0, limitedAt: [] }],
     replans: 0,
     tasks: PersistentMap(),
     unfinished: 0,
-    ready: [],
+    ready: readyQueueOf([]),
     claims: [],
     mergeQueue: [],
     jobs: new Map(),

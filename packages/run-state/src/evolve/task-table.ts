@@ -1,6 +1,7 @@
-import type { Task } from '@crewbus/protocol';
+import type { EventOf, Task } from '@crewbus/protocol';
 import { taskOf, unmetDependencies, waitersFor } from '../queries.ts';
 import type { Attempt, RunState, TaskPhase, TaskState } from '../state.ts';
+import { readyQueueOf, withoutReady, withReady } from './ready-queue.ts';
 
 const DEFAULT_ESTIMATE_SECONDS = 300;
 const IN_FLIGHT: readonly TaskPhase[] = ['ASSIGNED', 'IN_PROGRESS', 'REVIEWING', 'APPROVED'];
@@ -10,9 +11,9 @@ export function updateTask(state: RunState, id: string, changes: Partial<TaskSta
   const before = taskOf(state, id);
   const task = { ...before, ...changes };
   const next = { ...state, tasks: state.tasks.set(id, task) };
-  if (task.phase === before.phase) return next;
+  if (task.phase === before.phase && task.blocked === before.blocked) return next;
 
-  const indexed = indexTask(next, task);
+  const indexed = indexTask({ ...next, ready: withoutReady(next.ready, before) }, task);
   if (task.phase !== 'DONE') return indexed;
   const finished = { ...indexed, unfinished: indexed.unfinished - 1 };
   return waitersFor(finished, task).reduce((at, dependant) => indexTask(at, taskOf(at, dependant)), finished);
@@ -40,8 +41,7 @@ export function defineTasks(state: RunState, definitions: readonly Task[], origi
     tasks: tasks.merge(linked.map((task): [string, TaskState] => [task.definition.id, task])),
     unfinished: linked.filter((task) => task.phase !== 'DONE').length,
   };
-  const ready = linked.filter((task) => isReady(next, task)).sort(byUrgency);
-  return { ...next, ready: ready.map((task) => task.definition.id) };
+  return { ...next, ready: readyQueueOf(linked.filter((task) => isReady(next, task))) };
 }
 
 function newTask(definition: Task, position: number, origin: TaskState['origin']): TaskState {
@@ -58,10 +58,42 @@ function newTask(definition: Task, position: number, origin: TaskState['origin']
     guidance: [],
     acceptedContracts: [],
     handedIn: null,
-    approvalSeq: null,
+    approval: null,
     doneSeq: null,
     commit: null,
     resolution: null,
+  };
+}
+
+type Assignment = Pick<EventOf<'task_assigned'>, 'attempt' | 'lease' | 'agent' | 'base' | 'at' | 'seq'>;
+
+export function newAttempt({ attempt, lease, agent, base, at, seq }: Assignment): Attempt {
+  return {
+    number: attempt,
+    lease,
+    agent,
+    base,
+    assignedAt: at,
+    assignedSeq: seq,
+    endedAt: null,
+    counted: true,
+    brief: null,
+    prompt: null,
+    outcome: null,
+    change: null,
+    handOff: null,
+    checks: [],
+    mergeChecks: [],
+    transcript: null,
+    usage: null,
+    conversation: null,
+    setback: null,
+    concerns: [],
+    reviews: [],
+    votes: [],
+    conclusion: null,
+    heldFor: [],
+    signOff: null,
   };
 }
 
@@ -91,11 +123,10 @@ function withGraph(tasks: TaskState[]): TaskState[] {
 
 function indexTask(state: RunState, task: TaskState): RunState {
   const { id } = task.definition;
-  const readyPlace = (): number => state.ready.findIndex((other) => byUrgency(task, taskOf(state, other)) < 0);
   return {
     ...state,
-    ready: withMember(state.ready, id, isReady(state, task), readyPlace),
-    claims: withMember(state.claims, id, IN_FLIGHT.includes(task.phase)),
+    ready: isReady(state, task) ? withReady(state.ready, task) : state.ready,
+    claims: withMember(state.claims, id, IN_FLIGHT.includes(task.phase) && !task.blocked),
     mergeQueue: withMember(state.mergeQueue, id, task.phase === 'APPROVED'),
   };
 }
@@ -105,16 +136,8 @@ function isReady(state: RunState, task: TaskState): boolean {
   return needsAgent && unmetDependencies(state, task).length === 0;
 }
 
-// Rework goes first, since other work on its files would set it back again. Then the longest chain, since the run can't end before it does.
-function byUrgency(one: TaskState, other: TaskState): number {
-  const rework = Number(other.phase === 'CHANGES_REQUIRED') - Number(one.phase === 'CHANGES_REQUIRED');
-  return rework || other.rank - one.rank || one.position - other.position;
-}
-
-function withMember(list: readonly string[], id: string, belongs: boolean, place?: () => number): readonly string[] {
+function withMember(list: readonly string[], id: string, belongs: boolean): readonly string[] {
   const at = list.indexOf(id);
   if (belongs === at >= 0) return list;
-  if (!belongs) return list.toSpliced(at, 1);
-  const before = place?.() ?? -1;
-  return list.toSpliced(before < 0 ? list.length : before, 0, id);
+  return belongs ? [...list, id] : list.toSpliced(at, 1);
 }

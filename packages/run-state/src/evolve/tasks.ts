@@ -1,38 +1,15 @@
 import type { EventOf } from '@crewbus/protocol';
-import { lastAttempt, taskOf } from '../queries.ts';
-import type { Attempt, RunState } from '../state.ts';
+import { isRunnerJob, lastAttempt, taskOf } from '../queries.ts';
+import type { RunState } from '../state.ts';
 import type { Evolvers } from './index.ts';
 import { closeJob, openJob, spend } from './ledger.ts';
 import { countMishap, unblock, withoutInquiryAbout } from './planning.ts';
-import { updateAttempt, updateTask } from './task-table.ts';
-
-function newAttempt({ attempt, lease, agent, base, at, seq }: EventOf<'task_assigned'>): Attempt {
-  return {
-    number: attempt,
-    lease,
-    agent,
-    base,
-    assignedAt: at,
-    assignedSeq: seq,
-    endedAt: null,
-    counted: true,
-    brief: null,
-    prompt: null,
-    outcome: null,
-    change: null,
-    handOff: null,
-    checks: [],
-    mergeChecks: [],
-    transcript: null,
-    usage: null,
-    conversation: null,
-    setback: null,
-  };
-}
+import { updateReview } from './reviews.ts';
+import { newAttempt, updateAttempt, updateTask } from './task-table.ts';
 
 function recordSetback(state: RunState, event: EventOf<'task_sent_back' | 'task_blocked'>): RunState {
   const noted = updateAttempt(state, event.task, { setback: event.setback, counted: event.counted });
-  return updateTask(noted, event.task, { approvalSeq: null });
+  return updateTask(noted, event.task, { approval: null, blocked: null });
 }
 
 /** A text that was accepted against the old contract would undo the one that has just landed. */
@@ -54,29 +31,53 @@ export const taskEvolvers = {
     const { task, lease, runner, instance } = event;
     const attempts = [...taskOf(state, task).attempts, newAttempt(event)];
     const assigned = updateTask(state, task, { phase: 'ASSIGNED', attempts });
-    return openJob(assigned, lease, { kind: 'work', place: { runner, instance }, task });
+    return openJob(assigned, lease, { kind: 'work', place: { runner, instance }, task, isChecking: false });
+  },
+
+  checks_started(state, { lease }) {
+    const job = state.jobs.get(lease);
+    return job?.kind === 'work' ? openJob(state, lease, { ...job, isChecking: true }) : state;
   },
 
   task_started: (state, { task, brief, prompt }) =>
     updateTask(updateAttempt(state, task, { brief, prompt }), task, { phase: 'IN_PROGRESS' }),
 
-  attempt_finished(state, { task, lease, at, outcome, change, hand_off, checks, transcript, usage, conversation }) {
+  attempt_finished(state, event) {
+    const {
+      task,
+      lease,
+      at,
+      outcome,
+      change,
+      hand_off,
+      checks,
+      transcript,
+      usage,
+      conversation,
+      concerns = [],
+    } = event;
     const evidence = { endedAt: at, outcome, change, handOff: hand_off, checks, transcript, usage, conversation };
-    const finished = updateAttempt(spend(closeJob(state, lease), usage), task, evidence);
+    const finished = updateAttempt(spend(closeJob(state, lease), usage), task, { ...evidence, concerns });
     return outcome.kind === 'passed' ? updateTask(finished, task, { phase: 'REVIEWING' }) : finished;
   },
 
   lease_revoked(state, { task, lease, at }) {
-    const kind = state.jobs.get(lease)?.kind;
+    const job = state.jobs.get(lease);
     const closed = closeJob(countMishap(state, lease), lease);
-    if (kind !== 'work' && kind !== 'inquiry') return closed;
+    if (!job || !isRunnerJob(job)) return closed;
     const revoked = { ...closed, unreported: state.unreported.set(lease, task) };
+    if (job.kind === 'review') return updateReview(revoked, job.task, lease, { endedAt: at });
     return task === null ? revoked : updateAttempt(revoked, task, { endedAt: at });
   },
 
   work_salvaged(state, { task, lease, change, transcript, usage }) {
     const paid = spend({ ...state, unreported: state.unreported.delete(lease) }, usage);
-    return task === null ? paid : updateAttempt(paid, task, { change, transcript, usage }, lease);
+    if (task === null) return paid;
+    // The lease is that of an attempt or of a review, and the other update finds nothing to change.
+    return updateReview(updateAttempt(paid, task, { change, transcript, usage }, lease), task, lease, {
+      transcript,
+      usage,
+    });
   },
 
   task_sent_back: (state, event) => updateTask(recordSetback(state, event), event.task, { phase: 'CHANGES_REQUIRED' }),
@@ -96,10 +97,19 @@ export const taskEvolvers = {
     };
   },
 
-  task_approved: (state, { task, seq }) => updateTask(state, task, { phase: 'APPROVED', approvalSeq: seq }),
+  task_approved: (state, { task, seq, at }) =>
+    updateTask(state, task, { phase: 'APPROVED', blocked: null, approval: { seq, at } }),
 
-  task_done: (state, { task, commit, seq }) =>
-    updateTask(voidRivalContracts(state, task), task, { phase: 'DONE', commit, doneSeq: seq, resolution: 'finished' }),
+  task_done(state, { task, commit, seq }) {
+    const changes = commit ? taskOf(state, task).acceptedContracts.map(({ path }) => ({ path, seq })) : [];
+    const noted = changes.length > 0 ? { ...state, contractChanges: [...state.contractChanges, ...changes] } : state;
+    return updateTask(voidRivalContracts(noted, task), task, {
+      phase: 'DONE',
+      commit,
+      doneSeq: seq,
+      resolution: 'finished',
+    });
+  },
 
   question_answered(state, { task, text }) {
     const { setback } = lastAttempt(taskOf(state, task));

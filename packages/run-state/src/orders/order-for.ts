@@ -3,6 +3,7 @@ import { lastAttempt, taskOf, tasksOf, titleOf } from '../queries.ts';
 import type { Job, RunState } from '../state.ts';
 import type { Lesson } from './memory.ts';
 import { orchestratorOrder } from './orchestrator-order.ts';
+import { reviewOrder } from './review-order.ts';
 import { scopeOf } from './role-and-scope.ts';
 import { workOrder } from './work-order.ts';
 
@@ -15,7 +16,7 @@ export interface LogLookup {
 /** The message that an open job implies. It can be made again at any time, which is how a lost one is replaced. */
 export function orderFor(state: RunState, lease: string, job: Job, log: LogLookup): Order {
   const { setup, copy, env, check_timeout_seconds, merge_rules, lease_seconds, task_timeout_seconds } = state.team;
-  const preparation: Preparation = { setup, copy, env, check_timeout_seconds };
+  const preparation: Preparation = { setup, copy, env, sandbox: state.team.sandbox, check_timeout_seconds };
   const context = { sender: 'planner', run_id: state.id, lease };
   const envelope = { v: 1, id: `${lease}-order`, context } as const;
   const toMerger = { ...envelope, callback: 'merge_result' };
@@ -30,6 +31,18 @@ export function orderFor(state: RunState, lease: string, job: Job, log: LogLooku
         context: { ...context, task: job.task },
         callback: 'task_complete',
         payload: { ...job.place, ...agentJob, ...workOrder(state, taskOf(state, job.task), log.lessons()) },
+      };
+    case 'review':
+      return {
+        ...envelope,
+        type: 'need_review',
+        context: { ...context, task: job.task },
+        callback: 'review_result',
+        payload: {
+          ...job.place,
+          ...agentJob,
+          ...reviewOrder(state, taskOf(state, job.task), job.reviewer, log.lessons()),
+        },
       };
     case 'inquiry':
       return {
@@ -52,7 +65,7 @@ export function orderFor(state: RunState, lease: string, job: Job, log: LogLooku
       return {
         ...toMerger,
         type: 'merge_request',
-        payload: { ...verification, onto: job.onto, at: job.at, contracts, entries },
+        payload: { ...verification, onto: job.onto, at: job.at, recheck: job.recheck, contracts, entries },
       };
     }
     case 'land': {
@@ -78,14 +91,16 @@ export function orderFor(state: RunState, lease: string, job: Job, log: LogLooku
 function mergeEntry(state: RunState, id: string, log: LogLookup): MergeEntry {
   const task = taskOf(state, id);
   const { change, agent, handOff } = lastAttempt(task);
-  if (!change || task.approvalSeq === null) throw new Error(`task "${id}" is to be merged, but has no approved change`);
+  if (!change || !task.approval) throw new Error(`task "${id}" is to be merged, but has no approved change`);
+  const { paths: _paths, ...parcel } = change;
   return {
     task: id,
     title: titleOf(task.definition),
     summary: handOff?.summary ?? null,
     agent,
-    change,
+    change: parcel,
     scope: scopeOf(state, task),
-    approving_event: log.hashOf(task.approvalSeq),
+    approving_event: log.hashOf(task.approval.seq),
+    at: task.approval.at,
   };
 }

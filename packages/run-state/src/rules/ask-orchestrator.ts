@@ -4,8 +4,8 @@ import { hasJob, taskOf } from '../queries.ts';
 import type { OpenInquiry, RunState } from '../state.ts';
 import { standIn } from './program-holds.ts';
 import { finish } from './run-status.ts';
+import { roomForAgents, Slots } from './slots.ts';
 import { spentBudget } from './spending.ts';
-import { Slots } from './start-tasks.ts';
 
 const MAX_MISHAPS = 5;
 
@@ -24,7 +24,7 @@ export function askOrchestrator(state: RunState, context: Context): Fact[] {
     return giveUp(state, inquiry, `the orchestrator's job was lost ${open.mishaps} times`);
 
   const agent = standIn(state, orchestrator);
-  const place = agent && !spentBudget(state) ? new Slots(state, context.runners).take(agent) : undefined;
+  const place = agent && !spentBudget(state) ? new Slots(roomForAgents(state), context.runners).take(agent) : undefined;
   if (!agent || !place) return [];
   return [{ type: 'orchestrator_assigned', lease: context.newLease(), ...place, agent: agent.name, inquiry }];
 }

@@ -8,10 +8,10 @@ import {
   oneLine,
   type Setback,
 } from '@crewbus/protocol';
-import { lastAttempt, leaseOfTask, tasksOf, titleOf } from '../queries.ts';
+import { lastAttempt, tasksOf, titleOf } from '../queries.ts';
 import type { Attempt, RunState, TaskState } from '../state.ts';
 import { successorOf } from './fix-tasks.ts';
-import { stopInquiryAbout } from './run-status.ts';
+import { interruptTask, stopInquiryAbout } from './run-status.ts';
 import { afterSetback, block, sendBack, timesMet } from './setbacks.ts';
 
 type ContractRequest = Extract<AttemptOutcome, { kind: 'interface_change' }>;
@@ -104,8 +104,7 @@ export function changedContractsOf(state: RunState, task: TaskState, since: Atte
 }
 
 function contractsLandedSince(state: RunState, seq: number): string[] {
-  const landed = [...state.tasks.values()].filter(({ commit, doneSeq }) => commit && doneSeq && doneSeq > seq);
-  return [...new Set(landed.flatMap(({ acceptedContracts }) => acceptedContracts.map(({ path }) => path)))].sort();
+  return [...new Set(state.contractChanges.filter((change) => change.seq > seq).map(({ path }) => path))].sort();
 }
 
 function readsOf(state: RunState, { definition }: TaskState): (path: string) => boolean {
@@ -125,14 +124,13 @@ export function afterContractsLanded(state: RunState, landed: TaskState): Fact[]
 
   return [...readers].flatMap((reader): Fact[] => {
     const { id } = reader.definition;
-    const lease = leaseOfTask(state, id);
-    if (lease) return [{ type: 'lease_revoked', task: id, lease, reason: news }, sendBack(id, setback)];
+    if (['ASSIGNED', 'IN_PROGRESS', 'REVIEWING', 'APPROVED'].includes(reader.phase))
+      return interruptTask(state, id, setback);
     if (paths.includes(openContractRequest(reader)?.contract.path ?? '')) {
       // Its text was written against the old one, and would undo the change.
       const refusal = rule(reader, 'planner', false, `Meanwhile, ${news}. Ask again if you still need a change.`);
       return [...stopInquiryAbout(state, id, news), ...refusal];
     }
-    if (reader.phase === 'APPROVED') return [sendBack(id, setback)];
     if (reader.resolution !== 'finished' || reader.origin !== 'plan') return [];
     const definition = {
       ...successorOf(state, reader, 'follow-up'),

@@ -57,12 +57,15 @@ function onPassed(state: RunState, task: TaskState, { change, hand_off }: Attemp
       change,
     );
   }
-  const approval: Fact = { type: 'task_approved', task: id, attempt: number, commit: change?.commit ?? null };
-  if (change) return [approval];
+  // A change is now REVIEWING, and the rules of review and sign-off take it from there.
+  if (change) return [];
 
   const reportIsEnough = files?.length === 0 || task.origin === 'follow_up';
   if (reportIsEnough && (hand_off?.report || hand_off?.outputs.length)) {
-    return [approval, { type: 'task_done', task: id, commit: null }];
+    return [
+      { type: 'task_approved', task: id, attempt: number, commit: null },
+      { type: 'task_done', task: id, commit: null },
+    ];
   }
   const reason = files?.length === 0 ? 'the agent handed in no report' : 'the agent changed no files';
   const detail = reportIsEnough ? 'Put what you found in the "report" field of your result.' : '';

@@ -1,11 +1,12 @@
 import { agentNamed, type Decision, type Fact, type Team } from '@crewbus/protocol';
 import type { Context, Refusal } from '../context.ts';
-import { hasEnded, hasJob, leaseOfTask, tasksOf } from '../queries.ts';
+import { awaitsPlanApproval, hasEnded, hasJob, lastAttempt, subjectOfReview, tasksOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
-import { openContractRequest, rule } from './contracts.ts';
+import { changedContractsOf, openContractRequest, rule } from './contracts.ts';
+import { rejectAnswer } from './on-orchestrator-report.ts';
 import { releaseOpenEndedHolds } from './program-holds.ts';
-import { finish, isAttended, pause, stopInquiryAbout } from './run-status.ts';
-import { sendBack } from './setbacks.ts';
+import { finish, interruptTask, isAttended, pause, stopInquiryAbout } from './run-status.ts';
+import { awaitsSignOff, onSignOff } from './sign-off.ts';
 
 type TaskDecision = Extract<Decision, { task: string }>;
 
@@ -20,6 +21,9 @@ export function onDecision(state: RunState, by: string, decision: Decision, cont
       return hasEnded(state) ? ended(state) : finish(state, 'cancelled', `cancelled by ${by}`);
     case 'land':
       return land(state, by, decision, context);
+    case 'approve_plan':
+    case 'reject_plan':
+      return hasEnded(state) ? ended(state) : onPlanDecision(state, by, decision);
     case 'drop_lesson':
       if (!state.lessons.includes(decision.lesson)) return { refused: `there is no lesson "${decision.lesson}"` };
       return [{ type: 'lesson_dropped', lesson: decision.lesson, by }];
@@ -73,12 +77,30 @@ function land(
   return [{ type: 'land_requested', lease: context.newLease(), by, squash, head }];
 }
 
+/** A plan that the orchestrator made goes back to it. Any other is the person's own, so the run ends. */
+function onPlanDecision(
+  state: RunState,
+  by: string,
+  decision: Extract<Decision, { kind: 'approve_plan' | 'reject_plan' }>,
+): Fact[] | Refusal {
+  if (!awaitsPlanApproval(state)) return { refused: `run ${state.id} has no plan that waits for approval` };
+  if (decision.kind === 'approve_plan') return [{ type: 'plan_approved', by }];
+  const rejected: Fact = { type: 'plan_rejected', by, reason: decision.reason };
+  const fault = `${by} rejected the plan: ${decision.reason}`;
+  if (state.plan?.by !== 'orchestrator') return [rejected, ...finish(state, 'cancelled', fault)];
+  return [rejected, ...rejectAnswer(state, { kind: 'plan' }, JSON.stringify(state.plan.plan), [fault], '')];
+}
+
 function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fact[] | Refusal {
   const id = decision.task;
   const task = state.tasks.get(id);
   if (!task) return { refused: `run ${state.id} has no task "${id}"; "crewbus status" lists its tasks` };
   if (decision.kind === 'skip') return skip(state, task, by);
-  if (task.phase !== 'BLOCKED') return { refused: `task "${id}" is ${task.phase}, and waits for no decision` };
+  if (!task.blocked) return { refused: `task "${id}" is ${task.phase}, and waits for no decision` };
+  if (awaitsSignOff(task)) {
+    const decided = onJudgedChange(state, task, by, decision);
+    if (decided) return decided;
+  }
 
   const overruled = stopInquiryAbout(state, id, `${by} decided first`);
   if (decision.kind === 'answer')
@@ -98,14 +120,27 @@ function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fa
   ];
 }
 
+/** Null for a decision that gives the author another go, as it would for any blocked task. */
+function onJudgedChange(state: RunState, task: TaskState, by: string, decision: TaskDecision): Fact[] | Refusal | null {
+  const { id } = task.definition;
+  const [changed] = changedContractsOf(state, task, lastAttempt(task));
+  if (decision.kind === 'approve' && changed) {
+    return { refused: `the contract ${changed} has changed since task "${id}" read it; use retry` };
+  }
+  if (decision.kind === 'approve' || decision.kind === 'reject') return onSignOff(task, by, decision);
+  if (decision.kind === 'retry' && decision.handed_in) return null;
+  if (task.phase === 'REVIEWING') return { refused: `task "${id}" waits for approval; use approve, reject or skip` };
+  if (lastAttempt(task).setback?.cause !== 'no_verdict' || changed) return null;
+  const answer = decision.kind === 'answer' ? decision.text : null;
+  return [{ type: 'review_reopened', ...subjectOfReview(task), by, answer }, ...releaseOpenEndedHolds(state)];
+}
+
 function skip(state: RunState, task: TaskState, by: string): Fact[] | Refusal {
   const { id } = task.definition;
   if (task.phase === 'DONE') return { refused: `task "${id}" is DONE already` };
   if (task.phase === 'APPROVED') return { refused: `task "${id}" is being merged, so it is too late to skip it` };
-  const lease = leaseOfTask(state, id);
-  const reason = `skipped by ${by}`;
-  const stopped: Fact[] = lease
-    ? [{ type: 'lease_revoked', task: id, lease, reason }, sendBack(id, { cause: 'interrupted', reason, detail: '' })]
+  const stopped = state.claims.includes(id)
+    ? interruptTask(state, id, { cause: 'interrupted', reason: `skipped by ${by}`, detail: '' })
     : stopInquiryAbout(state, id, `${by} decided first`);
   return [...stopped, { type: 'task_skipped', task: id, by }];
 }

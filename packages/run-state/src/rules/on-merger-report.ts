@@ -1,20 +1,11 @@
-import type {
-  BaseCheck,
-  CheckRun,
-  Fact,
-  MergerReport,
-  Setback,
-  VerifiedLanding,
-  VerifiedMerge,
-} from '@crewbus/protocol';
+import type { BaseCheck, Fact, MergerReport, VerifiedLanding } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
-import { hasEnded, lastAttempt, taskOf } from '../queries.ts';
+import { hasEnded, taskOf } from '../queries.ts';
 import type { MergerJob, RunState } from '../state.ts';
 import { afterContractsLanded } from './contracts.ts';
 import { lessonFrom } from './lessons.ts';
-import { rejectAnswer } from './on-orchestrator-report.ts';
-import { finish, pause } from './run-status.ts';
-import { afterSetback } from './setbacks.ts';
+import { onBatchFailed, onBatchVerified, passedAll, provesMerge } from './on-batch-report.ts';
+import { pause } from './run-status.ts';
 
 type JobOf<Kind extends MergerJob['kind']> = Extract<MergerJob, { kind: Kind }>;
 
@@ -29,34 +20,16 @@ export function onMergerReport(
   if (job.kind === 'move') return onMoveReport(state, lease, job, report);
   if (report.kind === 'halted') return pause(state, 'fault', report.reason);
   if (job.kind === 'base' && report.kind === 'base_checked') return onBaseChecked(state, lease, report);
-  if (job.kind === 'merge' && report.kind === 'failed') return onMergeFailed(state, lease, job, report);
+  if (job.kind === 'merge' && report.kind === 'failed') return onBatchFailed(state, lease, job, report);
   if (job.kind === 'merge' && report.kind === 'merge_verified' && provesMerge(state, job, report)) {
-    const { parcel, commits, checks } = report;
-    return [{ type: 'merge_verified', lease, parcel, commits, checks }];
+    return onBatchVerified(state, lease, job, report);
   }
   return pause(state, 'fault', `the merger's report (${report.kind}) does not answer its ${job.kind} job`);
-}
-
-/** What must hold before the branch moves: it builds on the tip, holds the approved commits, and passed every check. */
-function provesMerge(state: RunState, job: JobOf<'merge'>, { parcel, commits, checks }: VerifiedMerge): boolean {
-  const approved = job.tasks.map((id) => [id, lastAttempt(taskOf(state, id)).change?.commit]);
-  return (
-    parcel.base === job.onto &&
-    JSON.stringify(commits.map(({ task, source }) => [task, source])) === JSON.stringify(approved) &&
-    (commits.at(-1)?.commit ?? parcel.commit) === parcel.commit &&
-    passedAll(state.team.merge_rules.auto_verify, checks)
-  );
 }
 
 /** It moves no branch but the one that the run started from. With no checks, its tree is one that has passed them. */
 function provesLanding({ base, team }: RunState, { move, checks }: VerifiedLanding): boolean {
   return move.branch === base?.branch && (checks.length === 0 || passedAll(team.merge_rules.auto_verify, checks));
-}
-
-export function passedAll(commands: readonly string[], checks: readonly CheckRun[]): boolean {
-  return commands.every((command) =>
-    checks.some((check) => check.stage === 'check' && check.command === command && check.outcome === 'passed'),
-  );
 }
 
 function onBaseChecked(state: RunState, lease: string, { branch, commit, tree, checks, setback }: BaseCheck): Fact[] {
@@ -66,29 +39,12 @@ function onBaseChecked(state: RunState, lease: string, { branch, commit, tree, c
   return [checked, { type: 'run_finished', status: 'failed', reason }];
 }
 
-function onMergeFailed(
-  state: RunState,
-  lease: string,
-  job: JobOf<'merge'>,
-  { setback, checks }: { setback: Setback; checks: CheckRun[] },
-): Fact[] {
-  const failed: Fact = { type: 'merge_failed', lease, tasks: [...job.tasks], setback, checks };
-  if (job.tasks.length > 0) return [failed, ...job.tasks.flatMap((id) => afterSetback(state, id, setback))];
-
-  const fault = `the plan's contracts can't be committed: ${setback.reason}`;
-  if (state.plan?.by !== 'orchestrator') return [failed, ...finish(state, 'failed', fault, lease)];
-  return [
-    failed,
-    ...rejectAnswer(state, { kind: 'plan' }, JSON.stringify(state.plan.plan), [`${fault}\n${setback.detail}`], lease),
-  ];
-}
-
 function onMoveReport(state: RunState, lease: string, { move }: JobOf<'move'>, report: MergerReport): Fact[] {
   if (report.kind !== 'moved') {
     const reason = reasonOf(report);
     return [{ type: 'move_refused', lease, reason }, ...(hasEnded(state) ? [] : pause(state, 'fault', reason))];
   }
-  const landed = state.pendingMove?.commits ?? [];
+  const landed = state.pendingMoves[0]?.commits ?? [];
   return [
     { type: 'branch_moved', lease, from: move.from, to: move.to },
     ...landed.flatMap(({ task, commit }): Fact[] => [

@@ -5,6 +5,7 @@ import type { RunState } from '../state.ts';
 import { onAttemptReport } from './on-attempt-report.ts';
 import { onMergerReport } from './on-merger-report.ts';
 import { onOrchestratorReport } from './on-orchestrator-report.ts';
+import { onReviewReport } from './on-review-report.ts';
 import { pause } from './run-status.ts';
 import { afterSetback } from './setbacks.ts';
 import { priced } from './spending.ts';
@@ -17,9 +18,15 @@ export function onReport(state: RunState, report: Report, context: Context): Fac
     if (job?.kind !== 'work' || taskOf(state, job.task).phase !== 'ASSIGNED') return [];
     return [{ type: 'task_started', task: job.task, lease, ...report.payload }];
   }
+  if (report.type === 'checks_started') {
+    return job?.kind === 'work' && !job.isChecking ? [{ type: 'checks_started', task: job.task, lease }] : [];
+  }
   if (!job) return salvage(state, report);
   if (report.type === 'merge_result') {
     return isRunnerJob(job) ? [] : onMergerReport(state, lease, job, report.payload, context);
+  }
+  if (report.type === 'review_result') {
+    return job.kind === 'review' ? onReviewReport(state, lease, job, report.payload, context) : [];
   }
   if (report.type === 'orchestrator_result') {
     return job.kind === 'inquiry' ? onOrchestratorReport(state, lease, job, report.payload, context) : [];
@@ -30,6 +37,7 @@ export function onReport(state: RunState, report: Report, context: Context): Fac
 export function onLeaseLost(state: RunState, lease: string, reason: string): Fact[] {
   const job = state.jobs.get(lease);
   if (job?.kind === 'inquiry') return [{ type: 'lease_revoked', task: null, lease, reason }];
+  if (job?.kind === 'review') return [{ type: 'lease_revoked', task: job.task, lease, reason }];
   if (job?.kind !== 'work') return [];
   return [
     { type: 'lease_revoked', task: job.task, lease, reason },
@@ -50,9 +58,16 @@ function salvage(state: RunState, report: FinalReport): Fact[] {
   const { lease } = report.context;
   const task = state.unreported.get(lease);
   if (task === undefined || report.type === 'merge_result') return [];
-  const attempt = task === null ? undefined : taskOf(state, task).attempts.find((each) => each.lease === lease);
-  const usage = priced(state.team, attempt?.agent ?? state.team.orchestrator?.name ?? '', report.payload.usage);
+  const attempts = task === null ? [] : taskOf(state, task).attempts;
+  const reviewer = attempts.flatMap(({ reviews }) => reviews).find((each) => each.lease === lease)?.reviewer;
+  const name = reviewer ?? attempts.find((each) => each.lease === lease)?.agent ?? state.team.orchestrator?.name ?? '';
+  const usage = priced(
+    state.team,
+    name,
+    report.payload.usage,
+    state.team.review.agents.find((each) => each.name === reviewer),
+  );
   const { transcript } = report.payload;
-  const change = report.type === 'orchestrator_result' ? null : report.payload.change;
+  const change = 'change' in report.payload ? report.payload.change : null;
   return [{ type: 'work_salvaged', task, lease, change, transcript, usage }];
 }

@@ -1,8 +1,16 @@
-import { describeFault, type Fact, pipelinePlan, type RunRequest, readPlan } from '@crewbus/protocol';
+import {
+  describeFault,
+  type Fact,
+  pipelinePlan,
+  type RunRequest,
+  readPlan,
+  SUBMITTED_TASK,
+  taskSchema,
+} from '@crewbus/protocol';
 import type { Context, Refusal } from '../context.ts';
 
 export function onRequest(runId: string, by: string, request: RunRequest, context: Context): Fact[] | Refusal {
-  const { mode, team, base_branch, fix_base } = request;
+  const { mode, team, base_branch, fix_base, approve_plan } = request;
   const goal = request.goal?.trim() ?? '';
   const requested = (goal: string): Fact => ({
     type: 'run_requested',
@@ -13,9 +21,11 @@ export function onRequest(runId: string, by: string, request: RunRequest, contex
     branch: `crewbus/${runId}`,
     base_branch,
     fix_base,
+    ...(approve_plan && { approve_plan }),
     supervisor: context.supervisor,
   });
 
+  if (mode === 'review') return onReviewRequest(requested(goal), goal, request);
   if (request.plan === undefined && !goal) return { refused: 'a run needs a goal or a plan' };
   const written = request.plan ?? pipelinePlan(goal, team);
   if (written === null) {
@@ -33,5 +43,18 @@ export function onRequest(runId: string, by: string, request: RunRequest, contex
   return [
     requested(goal || (plan.goal ?? '')),
     { type: 'plan_accepted', by: request.plan === undefined ? 'pipeline' : 'person', plan },
+  ];
+}
+
+/** A change that is reviewed alone is a run of one task, whose only attempt is that change. */
+function onReviewRequest(requested: Fact, title: string, { submitted, team }: RunRequest): Fact[] | Refusal {
+  if (!submitted) return { refused: 'a review needs a change' };
+  if (!team.review.agents.some(({ enabled }) => enabled))
+    return { refused: 'the team has no reviewer that is enabled' };
+  const task = taskSchema.parse({ id: SUBMITTED_TASK, title });
+  return [
+    requested,
+    { type: 'plan_accepted', by: 'person', plan: { goal: title, contracts: [], roles: [], tasks: [task] } },
+    { type: 'change_submitted', task: task.id, ...submitted },
   ];
 }

@@ -53,8 +53,8 @@ export function holdFor(
   hindrance: Hindrance,
   earlierLimits: number,
   now: string,
+  agent: Agent | undefined = memberNamed(team, name),
 ): Hold | null {
-  const agent = memberNamed(team, name);
   const program = agent ? programOf(agent) : `agent:${name}`;
   if (hindrance.kind === 'rate_limited') {
     // Backing off bounds the tries of an agent that keeps saying "retry at once".

@@ -1,11 +1,13 @@
-import { agentFor, type Fact } from '@crewbus/protocol';
+import { agentFor, type Fact, type Setback } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
-import { hasJob, taskOf } from '../queries.ts';
+import { inOrder } from '../evolve/ready-queue.ts';
+import { awaitsPlanApproval, hasJob, leaseOfTask, reviewLeasesOf, taskOf, tasksInReview } from '../queries.ts';
 import type { RunState } from '../state.ts';
 import { dueInquiry } from './ask-orchestrator.ts';
 import { holdOn, willBeFree } from './program-holds.ts';
 import { sendBack } from './setbacks.ts';
 import { spentBudget } from './spending.ts';
+import { reviewHindrance } from './start-reviews.ts';
 
 /** `reported` is a lease that the same input closes by its report. */
 export function pause(state: RunState, cause: 'interrupted' | 'fault', reason: string, reported?: string): Fact[] {
@@ -20,12 +22,20 @@ export function finish(state: RunState, status: 'failed' | 'cancelled', reason: 
 function stopJobs(state: RunState, reason: string, reported?: string): Fact[] {
   return [...state.jobs].flatMap(([lease, job]): Fact[] => {
     if (lease === reported || job.kind === 'move' || job.kind === 'land' || job.kind === 'land_move') return [];
-    if (job.kind !== 'work') return [{ type: 'lease_revoked', task: null, lease, reason }];
+    if (job.kind !== 'work')
+      return [{ type: 'lease_revoked', task: job.kind === 'review' ? job.task : null, lease, reason }];
     return [
       { type: 'lease_revoked', task: job.task, lease, reason },
       sendBack(job.task, { cause: 'interrupted', reason, detail: '' }),
     ];
   });
+}
+
+/** Ends the attempt at a task that is in flight, with its agent or its reviewers. */
+export function interruptTask(state: RunState, task: string, setback: Setback): Fact[] {
+  const leases = [leaseOfTask(state, task) ?? [], reviewLeasesOf(state, task)].flat();
+  const { reason } = setback;
+  return [...leases.map((lease): Fact => ({ type: 'lease_revoked', task, lease, reason })), sendBack(task, setback)];
 }
 
 export function stopInquiryAbout(state: RunState, task: string, reason: string): Fact[] {
@@ -77,19 +87,28 @@ export function isAttended(state: RunState, context: Context): boolean {
 
 /** Whether anything more can happen without a person, given a runner and time. */
 export function canProgress(state: RunState): boolean {
-  if (!state.base || state.pendingMove || state.contractsPending || state.mergeQueue.length > 0) return true;
-  if (hasJob(state, 'work', 'inquiry', 'merge') || (state.plan && state.unfinished === 0)) return true;
+  if ((!state.base && state.request.mode !== 'review') || state.pendingMoves.length > 0) return true;
+  if (awaitsPlanApproval(state)) return false;
+  if (state.contractsPending || state.mergeQueue.length > 0) return true;
+  if (hasJob(state, 'work', 'review', 'inquiry', 'merge') || (state.plan && state.unfinished === 0)) return true;
+  if (tasksInReview(state).some((task) => reviewHindrance(state, task) === null)) return true;
   if (spentBudget(state)) return false;
 
   const { orchestrator } = state.team;
   if (dueInquiry(state) && (!orchestrator || willBeFree(state, orchestrator))) return true;
-  return state.ready.some((id) => willBeFree(state, agentFor(taskOf(state, id).definition, state.team)));
+  for (const id of inOrder(state.ready)) {
+    if (willBeFree(state, agentFor(taskOf(state, id).definition, state.team))) return true;
+  }
+  return false;
 }
 
 function whyWaiting(state: RunState): string {
-  const [next] = state.ready;
+  if (awaitsPlanApproval(state)) return "the plan needs a person's approval";
+  const [inReview] = tasksInReview(state);
+  const [next] = inOrder(state.ready);
   const asked = dueInquiry(state) ? state.team.orchestrator : null;
   const wanted = next === undefined ? asked : agentFor(taskOf(state, next).definition, state.team);
   const hindrance = wanted && (spentBudget(state) ?? holdOn(state, wanted)?.reason);
-  return hindrance ?? 'every task that is left is blocked, or needs one that is';
+  const review = inReview && reviewHindrance(state, inReview);
+  return review ?? hindrance ?? 'every task that is left waits for a person, or needs one that does';
 }

@@ -12,6 +12,9 @@ const COUNTED: readonly SetbackCause[] = [
   'secret',
   'result',
   'fault_found',
+  'standards',
+  'review',
+  'no_verdict',
 ];
 
 /** A cause that costs no attempt has a bound of its own. A setup that fails twice will fail a third time. */
@@ -25,7 +28,8 @@ export function afterSetback(state: RunState, id: string, setback: Setback, chan
   const task = taskOf(state, id);
   const ended = reasonToStop(state, task, setback, change === undefined ? lastAttempt(task).change : change);
   if (ended === null) return [sendBack(id, setback)];
-  const mayReplan = COUNTED.includes(setback.cause) && !task.handedIn;
+  // Only a person may overrule a reviewer, and a new plan would be a way around one.
+  const mayReplan = COUNTED.includes(setback.cause) && setback.cause !== 'review' && !task.handedIn;
   return [block(id, setback, ended, mayReplan ? whoResolves(state) : 'person')];
 }
 

@@ -1,12 +1,16 @@
-import type { Team, Usage } from '@crewbus/protocol';
+import type { Agent, Team, Usage } from '@crewbus/protocol';
 import { addDollars } from '../evolve/ledger.ts';
 import type { RunState } from '../state.ts';
 import { memberNamed, programOf } from './program-holds.ts';
 
 /** Works out the cost from the team's prices, where the agent reported tokens alone. */
-export function priced(team: Team, agentName: string, usage: Usage | null): Usage | null {
+export function priced(
+  team: Team,
+  agentName: string,
+  usage: Usage | null,
+  agent: Agent | undefined = memberNamed(team, agentName),
+): Usage | null {
   if (!usage?.tokens || usage.cost_usd !== null) return usage;
-  const agent = memberNamed(team, agentName);
   const names = [usage.model, agent?.model, agentName, agent && programOf(agent)];
   const name = names.find((candidate) => candidate && Object.hasOwn(team.prices, candidate));
   const price = name ? team.prices[name] : undefined;

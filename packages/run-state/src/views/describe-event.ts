@@ -1,4 +1,12 @@
-import { type CheckRun, type EventOf, type EventType, type Inquiry, oneLine, type RunEvent } from '@crewbus/protocol';
+import {
+  type CheckRun,
+  type EventOf,
+  type EventType,
+  type Inquiry,
+  oneLine,
+  type ReviewOutcome,
+  type RunEvent,
+} from '@crewbus/protocol';
 
 type Describers = { [Type in EventType]: (event: EventOf<Type>) => string };
 
@@ -19,6 +27,13 @@ function topic(inquiry: Inquiry): string {
   return inquiry.kind === 'replan' ? `a new plan for ${inquiry.task}` : `a ruling on the request of ${inquiry.task}`;
 }
 
+function describeReview(outcome: ReviewOutcome): string {
+  if (outcome.kind === 'verdict') return `says ${outcome.verdict}, with ${counted(outcome.findings.length, 'finding')}`;
+  if (outcome.kind === 'question') return `asks: ${outcome.question}`;
+  if (outcome.kind === 'rate_limited') return 'is rate limited';
+  return `gave no verdict: ${outcome.kind === 'halted' ? outcome.reason : outcome.setback.reason}`;
+}
+
 const describers: Describers = {
   run_requested: ({ run_id, goal, by }) => `run ${run_id} requested by ${by}${goal && `: ${goal}`}`,
   run_waiting: ({ reason }) => `the run waits: ${reason}`,
@@ -33,12 +48,15 @@ const describers: Describers = {
   answer_rejected: ({ faults }) => `the orchestrator's answer was sent back: ${faults.join('; ')}`,
   inquiry_escalated: ({ task, reason }) => `${task}: needs a person: ${reason}`,
   plan_accepted: ({ plan, by }) => `plan of ${counted(plan.tasks.length, 'task')} accepted from the ${by}`,
+  plan_approved: ({ by }) => `plan approved by ${by}`,
+  plan_rejected: ({ by, reason }) => `plan rejected by ${by}: ${reason}`,
   plan_revised: ({ task, tasks }) => `plan revised for ${task}: ${tasks.map(({ id }) => id).join(', ')}`,
   task_added: ({ definition, origin, after }) =>
     `${definition.id}: added ${origin === 'fix' ? 'to fix' : 'to follow up'} ${after}`,
 
   task_assigned: ({ task, attempt, agent }) => `${task}: attempt ${attempt} assigned to ${agent}`,
   task_started: ({ task }) => `${task}: started`,
+  checks_started: ({ task }) => `${task}: the agent has ended, and its checks are running`,
   attempt_finished: ({ task, outcome, change, checks }) => {
     const work = change ? `${counted(change.paths.length, 'file')} changed` : 'no change';
     return `${task}: attempt finished, ${work}${outcome.kind === 'passed' && change ? `, ${passed(checks)}` : ''}`;
@@ -52,6 +70,17 @@ const describers: Describers = {
     `${task}: attempt ${attempt} approved${commit ? ` (${shortId(commit)})` : ''}`,
   task_done: ({ task, commit }) => `${task}: DONE${commit ? `, as ${shortId(commit)}` : ', with a report'}`,
 
+  change_submitted: ({ change }) => `${counted(change.paths.length, 'changed file')} to review`,
+  review_assigned: ({ task, reviewer, commit }) => `${task}: ${reviewer} reviews ${shortId(commit)}`,
+  review_finished: ({ task, reviewer, outcome }) => `${task}: ${reviewer} ${describeReview(outcome)}`,
+  reviewer_excused: ({ task, reviewer, verdict, reason }) => `${task}: ${reviewer}: ${verdict}: ${reason}`,
+  review_concluded: ({ task, verdict, reason }) => `${task}: review ${verdict}: ${reason}`,
+  review_reopened: ({ task, by }) => `${task}: ${by} asked for the review again`,
+  approval_requested: ({ task, reasons }) => `${task}: needs a person's approval: ${reasons.join('; ')}`,
+  change_approved: ({ task, by, commit, overrules }) =>
+    `${task}: ${by} approved ${shortId(commit)}${overrules ? ', overruling the review' : ''}`,
+  change_rejected: ({ task, by, commit, reason }) => `${task}: ${by} rejected ${shortId(commit)}: ${reason}`,
+
   question_answered: ({ task, by, text }) => `${task}: ${by} answered: ${text}`,
   task_retried: ({ task, by, handed_in }) => `${task}: retried by ${by}${handed_in ? ', with a fix of their own' : ''}`,
   task_skipped: ({ task, by }) => `${task}: skipped by ${by}`,
@@ -64,9 +93,11 @@ const describers: Describers = {
   base_requested: () => 'checking the base',
   base_checked: ({ branch, commit, setback, checks }) =>
     `base ${branch ?? 'HEAD'} at ${shortId(commit)}: ${setback?.reason ?? passed(checks)}`,
-  merge_requested: ({ tasks, onto }) => `verifying ${tasks.join(', ') || 'the contracts'} on ${shortId(onto)}`,
+  merge_requested: ({ tasks, onto, recheck }) =>
+    `verifying ${tasks.join(', ') || 'the contracts'} on ${shortId(onto)}${recheck ? ' again' : ''}`,
   merge_verified: ({ parcel, checks }) => `verified ${shortId(parcel.commit)}: ${passed(checks)}`,
-  merge_failed: ({ tasks, setback }) => `${tasks.join(', ') || 'the contracts'} can't be merged: ${setback.reason}`,
+  merge_failed: ({ tasks, setback }) => `the merge of ${tasks.join(', ') || 'the contracts'} failed: ${setback.reason}`,
+  check_flaked: ({ task, check }) => `${task}: flaky check: \`${check.command}\` failed, then passed on the same tree`,
   move_requested: ({ to }) => `moving the branch to ${shortId(to)}`,
   move_refused: ({ reason }) => `the branch was not moved: ${reason}`,
   branch_moved: ({ from, to }) => `the branch ${from ? 'moved to' : 'starts at'} ${shortId(to)}`,

@@ -1,9 +1,10 @@
 import { agentFor } from '@crewbus/protocol';
 import { addDollars } from '../evolve/ledger.ts';
-import { hasJob, taskOf, tasksOf, titleOf, unmetDependencies } from '../queries.ts';
+import { awaitsPlanApproval, hasJob, tasksOf, titleOf, unmetDependencies } from '../queries.ts';
 import { holdOn } from '../rules/program-holds.ts';
 import { spentBudget } from '../rules/spending.ts';
-import { overlapping } from '../rules/start-tasks.ts';
+import { reviewHindrance } from '../rules/start-reviews.ts';
+import { claimantsOf, overlapping } from '../rules/start-tasks.ts';
 import type { RunState, RunStatus, TaskPhase, TaskState } from '../state.ts';
 
 export interface Cost {
@@ -13,10 +14,14 @@ export interface Cost {
   readonly cost_complete: boolean;
 }
 
+/** How far the task's present change has come: past its checks, past its reviewers, and cleared for the merger. */
+export type Trust = 'draft' | 'checked' | 'reviewed' | 'approved';
+
 export interface TaskSummary extends Cost {
   readonly id: string;
   readonly title: string;
   readonly state: TaskPhase;
+  readonly trust: Trust;
   readonly agent: string;
   readonly attempts: number;
   readonly commit: string | null;
@@ -61,20 +66,31 @@ export function summaryOf(state: RunState): Summary {
 export function taskSummary(state: RunState, task: TaskState): TaskSummary {
   const { definition, attempts } = task;
   // An agent that started and has not reported, since it is at work or was lost, costs an unknown amount.
-  const costs = attempts.flatMap(({ usage, brief, outcome }) =>
-    usage || (brief && !outcome) ? [usage?.cost_usd ?? null] : [],
-  );
+  const costs = attempts.flatMap(({ usage, brief, outcome, reviews }) => [
+    ...(usage || (brief && !outcome) ? [usage?.cost_usd ?? null] : []),
+    ...reviews.flatMap((review) => (review.usage || !review.outcome ? [review.usage?.cost_usd ?? null] : [])),
+  ]);
   const known = costs.filter((usd) => usd !== null);
   return {
     id: definition.id,
     title: titleOf(definition),
     state: task.phase,
+    trust: trustOf(task),
     agent: attempts.at(-1)?.agent ?? agentFor(definition, state.team).name,
     attempts: attempts.filter(({ counted }) => counted).length,
     commit: task.commit,
     reason: reasonOf(state, task),
     ...cost(known.reduce(addDollars, 0), known.length, costs.length - known.length),
   };
+}
+
+function trustOf({ phase, attempts, resolution }: TaskState): Trust {
+  if (phase === 'APPROVED' || resolution === 'finished') return 'approved';
+  const attempt = attempts.at(-1);
+  const isStanding =
+    phase === 'REVIEWING' || (phase === 'BLOCKED' && attempt?.conclusion?.verdict !== 'PASS' && attempt?.conclusion);
+  if (!isStanding) return 'draft';
+  return attempt?.conclusion?.verdict === 'PASS' ? 'reviewed' : 'checked';
 }
 
 function cost(usd: number, priced: number, unpriced: number): Cost {
@@ -84,16 +100,15 @@ function cost(usd: number, priced: number, unpriced: number): Cost {
 function reasonOf(state: RunState, task: TaskState): string | null {
   if (task.blocked) return task.blocked.reason;
   if (task.resolution === 'skipped') return 'skipped';
+  if (task.phase === 'REVIEWING') return reviewHindrance(state, task);
   if (task.phase !== 'CREATED' && task.phase !== 'CHANGES_REQUIRED') return null;
 
+  if (awaitsPlanApproval(state)) return 'waits for the approval of the plan';
   const unmet = unmetDependencies(state, task);
   if (unmet.length > 0)
     return `waits for ${unmet.slice(0, 5).join(', ')}${unmet.length > 5 ? ` and ${unmet.length - 5} more` : ''}`;
   const hold = holdOn(state, agentFor(task.definition, state.team));
-  const rival = overlapping(
-    task,
-    state.claims.map((id) => taskOf(state, id)),
-  );
+  const rival = overlapping(task, claimantsOf(state));
   const rivalry = rival && `waits for ${rival.definition.id}, whose files overlap its own`;
   return spentBudget(state) ?? hold?.reason ?? rivalry ?? task.attempts.at(-1)?.setback?.reason ?? null;
 }

@@ -1,5 +1,7 @@
 import { type CheckRun, oneLine, shellWord } from '@crewbus/protocol';
+import { lastAttempt } from '../queries.ts';
 import { openContractRequest } from '../rules/contracts.ts';
+import { awaitsSignOff } from '../rules/sign-off.ts';
 import type { TaskState } from '../state.ts';
 import type { Cost } from './summary.ts';
 
@@ -27,6 +29,17 @@ export function decisionsFor(task: TaskState): string[] {
   const { id } = task.definition;
   const name = id.startsWith('-') ? `-- ${shellWord(id)}` : shellWord(id);
   if (openContractRequest(task)) return [`approve ${name}`, `reject ${name} "WHY"`];
+  if (awaitsSignOff(task)) {
+    const cause = task.attempts.at(-1)?.setback?.cause;
+    const again = task.phase === 'BLOCKED' ? [`retry ${name}`] : [];
+    const isAsked = cause === 'no_verdict' && lastAttempt(task).votes.some(({ verdict }) => verdict === 'QUESTION');
+    return [
+      `diff ${name}`,
+      ...(isAsked ? [`answer ${name} "TEXT"`] : again),
+      `approve ${name}`,
+      `reject ${name} "WHY"`,
+    ];
+  }
   if (task.attempts.at(-1)?.setback?.cause === 'question') return [`answer ${name} "TEXT"`, `skip ${name}`];
   return [`logs ${name}`, `retry ${name}`, `answer ${name} "ADVICE"`, `skip ${name}`];
 }

@@ -1,29 +1,44 @@
 import type { PrivateRepository } from '@crewbus/git';
-import type { LandingCommit, MergeOrder } from '@crewbus/protocol';
-import { commitEntry } from '../commit-entry.ts';
+import type { LandingCommit, MergeOrder, Parcel } from '@crewbus/protocol';
+import type { Verdict } from '@crewbus/workspace';
 import { contractsMessage } from '../commit-messages.ts';
-import { failed, type JobResult, type JobSetting, verifyCommit } from '../job-setting.ts';
+import { type JobResult, type JobSetting, verifyCommit } from '../job-setting.ts';
 
 /** Builds one commit for each task on the branch's tip, and checks the last. The branch itself stays where it is. */
-export function verifyMerge(order: MergeOrder, setting: JobSetting): Promise<JobResult> {
-  const { pool, artifacts, runId, signal } = setting;
-  return pool.use(async (workspace) => {
-    const { repository } = workspace;
-    let tip = order.contracts.length > 0 ? await commitContracts(repository, order, runId) : order.onto;
-    const commits: LandingCommit[] = [];
-    for (const entry of order.entries) {
-      const made = await commitEntry(repository, entry, { onto: tip, at: order.at, runId, artifacts });
-      if (made.kind === 'refused') return failed(made.setback);
-      tip = made.commit;
-      commits.push({ task: entry.task, source: entry.change.commit, commit: tip });
-    }
+export async function verifyMerge(order: MergeOrder, setting: JobSetting): Promise<JobResult> {
+  const { line, artifacts, runId, signal } = setting;
+  const repository = await line.repository();
+  let tip = order.contracts.length > 0 ? await commitContracts(repository, order, runId) : order.onto;
+  const commits: LandingCommit[] = [];
+  for (const entry of order.entries) {
+    if (signal.aborted) return null;
+    const made = await line.commitOf(entry, tip, runId);
+    if (made.kind === 'refused') return { kind: 'failed', setback: made.setback, checks: [], task: entry.task };
+    tip = made.commit;
+    commits.push({ task: entry.task, source: entry.change.commit, commit: tip });
+  }
 
-    const parcel = await repository.pack({ base: order.onto, commit: tip }, artifacts);
-    const verdict = await verifyCommit(workspace, tip, order, signal);
-    if (verdict.kind === 'aborted') return null;
-    if (verdict.kind === 'failed') return { kind: 'failed', setback: verdict.setback, checks: verdict.runs };
-    return { kind: 'merge_verified', parcel, commits, checks: verdict.runs };
+  if (signal.aborted) return null;
+  const parcel = await repository.pack({ base: order.onto, commit: tip }, artifacts);
+  const verdict = await verdictOn(parcel, order, setting);
+  if (verdict.kind === 'aborted') return null;
+  if (verdict.kind === 'failed') return { kind: 'failed', setback: verdict.setback, checks: verdict.runs };
+  return { kind: 'merge_verified', parcel, commits, checks: verdict.runs };
+}
+
+/** A run verifies no tree twice with the same checks, but to tell a flaky check from a fault. */
+async function verdictOn(parcel: Parcel, order: MergeOrder, setting: JobSetting): Promise<Verdict> {
+  const { pool, verdicts, artifacts, runId, signal } = setting;
+  if (order.checks.length === 0) return { kind: 'passed', runs: [] };
+  const question = JSON.stringify([runId, parcel.tree, order.checks, order.preparation]);
+  const known = verdicts.peek(question);
+  if (known && (known.kind === 'passed' || !order.recheck)) return known;
+
+  const verdict = await pool.use(async (workspace) => {
+    await workspace.repository.receive(parcel, artifacts);
+    return verifyCommit(workspace, parcel.commit, order, signal);
   });
+  return verdict.kind === 'aborted' ? verdict : verdicts.remember(question, verdict);
 }
 
 async function commitContracts(repository: PrivateRepository, order: MergeOrder, runId: string): Promise<string> {

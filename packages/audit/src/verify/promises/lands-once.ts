@@ -6,7 +6,7 @@ export function landsOnce(): PromiseCheck {
   const landed = new Map<string, LandingCommit>();
   return (event, before) => {
     if (event.type === 'branch_moved') {
-      for (const landing of before.pendingMove?.commits ?? []) {
+      for (const landing of before.pendingMoves[0]?.commits ?? []) {
         if (landed.has(landing.task)) return `lands task "${landing.task}" a second time`;
         landed.set(landing.task, landing);
       }
@@ -14,6 +14,11 @@ export function landsOnce(): PromiseCheck {
     if (event.type === 'task_done') {
       const task = before.tasks.get(event.task);
       const what = `calls task "${event.task}" done`;
+      if (before.request.mode === 'review') {
+        return task?.attempts.at(-1)?.conclusion?.verdict === 'PASS'
+          ? undefined
+          : `${what}, though its review did not pass`;
+      }
       if (task?.phase !== 'APPROVED') return `${what}, though it is ${task?.phase ?? 'not in the plan'}`;
       if (event.commit === null)
         return task.attempts.at(-1)?.change ? `${what}, though its change never landed` : undefined;

@@ -1,21 +1,69 @@
-import { matcherOf } from '@crewbus/protocol';
+import type { EventOf, RunEvent } from '@crewbus/protocol';
+import {
+  countVotes,
+  faultFindersOf,
+  lastAttempt,
+  panelOf,
+  type RunState,
+  reasonsToHold,
+  taskOf,
+} from '@crewbus/run-state';
 import type { PromiseCheck } from './promise-check.ts';
 
-/**
- * A change is approved only with the verdicts and the sign-off that its team requires. No event can hold a verdict or
- * a person's approval, so a record fails here whenever its team asks for either.
- */
+/** A change is approved only with the verdicts and the sign-off that its team requires, each given for that commit. */
 export function requiredSignOff(): PromiseCheck {
-  return (event, { team, tasks }) => {
-    if (event.type !== 'task_approved' || event.commit === null) return undefined;
-    const what = `approves task "${event.task}"`;
-    const { agents, min_verdicts } = team.review;
-    if (min_verdicts > 0 && agents.some(({ enabled }) => enabled)) {
-      return `${what} without the verdicts of the team's reviewers`;
-    }
-    const { approval } = team.merge_rules;
-    const paths = tasks.get(event.task)?.attempts.at(-1)?.change?.paths ?? [];
-    const needsPerson = Array.isArray(approval) ? paths.some(matcherOf(approval)) : approval === 'all';
-    return needsPerson ? `${what} without the approval of a person, which merge_rules.approval requires` : undefined;
+  return (event, before) => {
+    const stray = faultOfSubject(event, before);
+    if (stray) return stray;
+    if (event.type === 'review_finished') return faultOfVerdict(event, before);
+    if (event.type === 'review_concluded') return faultOfCount(event, before);
+    return event.type === 'task_approved' && event.commit !== null ? faultOfApproval(event, before) : undefined;
   };
+}
+
+function faultOfSubject(event: RunEvent, { tasks }: RunState): string | undefined {
+  if (!('attempt' in event && 'commit' in event) || event.type === 'task_approved') return undefined;
+  const last = tasks.get(event.task)?.attempts.at(-1);
+  const isPresent = last?.number === event.attempt && last.change?.commit === event.commit;
+  return isPresent ? undefined : `is about ${event.commit}, which is not the latest attempt of task "${event.task}"`;
+}
+
+function faultOfVerdict(
+  { lease, task, reviewer, outcome }: EventOf<'review_finished'>,
+  before: RunState,
+): string | undefined {
+  const job = before.jobs.get(lease);
+  const what = `holds a review by "${reviewer}"`;
+  if (job?.kind !== 'review' || job.task !== task || job.reviewer !== reviewer) return `${what}, who was not asked`;
+  const judged = taskOf(before, task);
+  if (!panelOf(before, judged).some(({ name }) => name === reviewer)) return `${what}, who is no reviewer of the team`;
+  if (lastAttempt(judged).votes.some((vote) => vote.reviewer === reviewer)) return `${what}, who has voted already`;
+  const passesBlock =
+    outcome.kind === 'verdict' && outcome.verdict === 'PASS' && outcome.findings.some(({ level }) => level === 'block');
+  return passesBlock ? `${what} that passes the change in spite of a block` : undefined;
+}
+
+function faultOfCount({ task: id, verdict }: EventOf<'review_concluded'>, before: RunState): string | undefined {
+  const task = taskOf(before, id);
+  const { votes, change } = lastAttempt(task);
+  const unheard = panelOf(before, task).find(({ name }) => !votes.some(({ reviewer }) => reviewer === name));
+  if (unheard) return `concludes the review of task "${id}" without a word from "${unheard.name}"`;
+  const counted = countVotes(before.team, votes, change?.paths ?? [], faultFindersOf(task)).verdict;
+  return counted === verdict ? undefined : `calls the review of task "${id}" ${verdict}, but the votes give ${counted}`;
+}
+
+function faultOfApproval({ task: id }: EventOf<'task_approved'>, before: RunState): string | undefined {
+  const task = taskOf(before, id);
+  const attempt = lastAttempt(task);
+  const { conclusion, signOff } = attempt;
+  const what = `approves task "${id}"`;
+  const hasPassed = conclusion
+    ? conclusion.verdict === 'PASS' || conclusion.verdict === 'SKIP'
+    : panelOf(before, task).length === 0;
+  // A change that is held for a person has been through its review, as the team of that time asked.
+  const wasHeld = attempt.heldFor.length > 0 && signOff !== null && !conclusion;
+  if (!hasPassed && !wasHeld && !(conclusion && signOff?.overrules))
+    return `${what} without the verdicts of the team's reviewers`;
+  const [reason] = reasonsToHold(before.team, attempt);
+  return reason && !signOff ? `${what} without the approval of a person, though ${reason}` : undefined;
 }

@@ -4,10 +4,13 @@ import type { PromiseCheck } from './promise-check.ts';
 
 /** The run's branch moves only from its tip to a commit whose tree passed every check. */
 export function testedTips(): PromiseCheck {
+  const tips = new Set<string>();
   return (event, before) => {
+    if (before.head) tips.add(before.head);
     if (event.type === 'merge_verified') {
       const { base, commit } = event.parcel;
-      if (base !== before.head) return `builds on ${base}, which is not the branch's tip`;
+      // A batch is built on the tip of its time, and the batches before it may have moved the branch since.
+      if (!tips.has(base)) return `builds on ${base}, which was never the branch's tip`;
       const missing = checkNotPassed(before, event.checks);
       return missing && `calls ${commit} verified, without a pass of the check ${missing}`;
     }
@@ -28,10 +31,10 @@ export function checkNotPassed({ team }: RunState, checks: readonly CheckRun[]):
 
 function faultOfMove(
   { from, to }: EventOf<'branch_moved'>,
-  { head, pendingMove, base, request }: RunState,
+  { head, pendingMoves, base, request }: RunState,
 ): string | undefined {
   if (from !== head) return `moves the branch from ${from}, but it was at ${head}`;
-  if (pendingMove?.move.to !== to) return `moves the branch to ${to}, which was not verified`;
+  if (pendingMoves[0]?.move.to !== to) return `moves the branch to ${to}, which was not verified`;
   // Only a run that is there to mend its base may start from one that fails.
   return from === null && base?.setback && !request.fix_base ? 'starts the branch at a base that fails' : undefined;
 }

@@ -1,0 +1,42 @@
+import { excerpt, type Fact } from '@crewbus/protocol';
+import { lastAttempt, subjectOfReview, tasksInReview } from '../queries.ts';
+import type { RunState, TaskState } from '../state.ts';
+import { describeFinding, mergedFindings } from '../views/findings.ts';
+import { countVotes } from './count-votes.ts';
+import { dueReviewers, faultFindersOf, panelOf } from './review-panel.ts';
+import { afterSetback, block } from './setbacks.ts';
+
+/** Once every reviewer has voted or been excused, the votes are counted. Only a FAIL goes back to the author. */
+export function concludeReviews(state: RunState): Fact[] {
+  return tasksInReview(state).flatMap((task) => {
+    const isOpen = !lastAttempt(task).conclusion && panelOf(state, task).length > 0;
+    return isOpen && dueReviewers(state, task).length === 0 ? conclude(state, task) : [];
+  });
+}
+
+function conclude(state: RunState, task: TaskState): Fact[] {
+  const { id } = task.definition;
+  const { votes, change } = lastAttempt(task);
+  const count = countVotes(state.team, votes, change?.paths ?? [], faultFindersOf(task));
+  const { verdict, reason } = count;
+  const concluded: Fact = { type: 'review_concluded', ...subjectOfReview(task), ...count };
+  const detail = excerpt(
+    mergedFindings(votes)
+      .map((finding) => `- ${describeFinding(finding)}`)
+      .join('\n'),
+  );
+  const setback = { cause: verdict === 'FAIL' ? 'review' : 'no_verdict', reason, detail } as const;
+
+  if (state.request.mode === 'review') {
+    if (verdict === 'PASS') {
+      return [
+        concluded,
+        { type: 'task_done', task: id, commit: null },
+        { type: 'run_finished', status: 'done', reason: null },
+      ];
+    }
+    return [concluded, block(id, setback, reason, 'person'), { type: 'run_finished', status: 'failed', reason }];
+  }
+  if (verdict === 'FAIL') return [concluded, ...afterSetback(state, id, setback)];
+  return verdict === 'INCONCLUSIVE' ? [concluded, block(id, setback, reason, 'person')] : [concluded];
+}

@@ -1,0 +1,44 @@
+import type { Fact, ReviewOutcome, ReviewReport } from '@crewbus/protocol';
+import type { Context } from '../context.ts';
+import { lastAttempt, subjectOfReview, taskOf } from '../queries.ts';
+import type { RunnerJob, RunState } from '../state.ts';
+import { announce, holdFor } from './program-holds.ts';
+import { panelOf } from './review-panel.ts';
+import { pause } from './run-status.ts';
+import { priced } from './spending.ts';
+
+export function onReviewReport(
+  state: RunState,
+  lease: string,
+  { task: id, reviewer: name }: Extract<RunnerJob, { kind: 'review' }>,
+  report: ReviewReport,
+  context: Context,
+): Fact[] {
+  const task = taskOf(state, id);
+  const reviewer = panelOf(state, task).find((member) => member.name === name);
+  const outcome = withBlocksFailing(report.outcome);
+  const usage = priced(state.team, name, report.usage, reviewer);
+  const finished: Fact = {
+    type: 'review_finished',
+    ...subjectOfReview(task),
+    lease,
+    reviewer: name,
+    ...report,
+    outcome,
+    usage,
+  };
+  if (outcome.kind === 'verdict' || outcome.kind === 'question') return [finished];
+  if (outcome.kind === 'halted') return [finished, ...pause(state, 'fault', outcome.reason, lease)];
+
+  const limits = lastAttempt(task).reviews.filter(
+    (each) => each.reviewer === name && each.outcome?.kind === 'rate_limited',
+  );
+  const hold = holdFor(state.team, name, outcome, limits.length, context.now, reviewer);
+  // A missing reviewer is skipped, and holds up nobody.
+  return hold && hold.cause !== 'missing_program' ? [finished, ...announce(state, hold)] : [finished];
+}
+
+function withBlocksFailing(outcome: ReviewOutcome): ReviewOutcome {
+  const blocks = outcome.kind === 'verdict' && outcome.findings.some(({ level }) => level === 'block');
+  return blocks ? { ...outcome, verdict: 'FAIL' } : outcome;
+}

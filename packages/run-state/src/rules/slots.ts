@@ -1,0 +1,40 @@
+import type { Agent, Place } from '@crewbus/protocol';
+import type { AvailableRunner } from '../context.ts';
+import type { RunState } from '../state.ts';
+
+/**
+ * How many more agents may write or plan. An attempt whose agent has ended leaves its place to the next while its
+ * checks run, but at most `max_concurrency` attempts do so, which bounds the worktrees and the load.
+ */
+export function roomForAgents({ team, jobs }: RunState): number {
+  const all = [...jobs.values()].filter(({ kind }) => kind === 'work' || kind === 'inquiry');
+  const checking = all.filter((job) => job.kind === 'work' && job.isChecking).length;
+  return team.max_concurrency - all.length + Math.min(checking, team.max_concurrency);
+}
+
+/** Shares out room for `room` more jobs, on the runners that are up. */
+export class Slots {
+  private readonly runners: { runner: AvailableRunner; free: number }[];
+
+  constructor(
+    private room: number,
+    runners: readonly AvailableRunner[],
+  ) {
+    this.runners = runners.map((runner) => ({ runner, free: runner.freeSlots }));
+  }
+
+  areFull(): boolean {
+    return this.room <= 0 || this.runners.every(({ free }) => free <= 0);
+  }
+
+  take({ program }: Agent): Place | undefined {
+    if (this.areFull()) return undefined;
+    const able = this.runners.filter(({ runner }) => program.kind !== 'cli' || runner.clis.includes(program.cli));
+    // Where no runner has the CLI, any of them reports that, and the task falls back or blocks instead of hanging.
+    const [best] = (able.length > 0 ? able : this.runners).toSorted((one, other) => other.free - one.free);
+    if (!best || best.free <= 0) return undefined;
+    best.free -= 1;
+    this.room -= 1;
+    return { runner: best.runner.runner, instance: best.runner.instance };
+  }
+}

@@ -1,0 +1,39 @@
+import path from 'node:path';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import { PrivateRepository, RecentAnswers, type UserRepository } from '@crewbus/git';
+import type { MergeEntry } from '@crewbus/protocol';
+import { commitEntry, type EntryCommit } from './commit-entry.ts';
+
+const REMEMBERED_COMMITS = 1024;
+
+/** Makes the tasks' commits, in one repository for all batches, so that batches that begin alike share the work. */
+export class CommitLine {
+  private readonly made = new RecentAnswers<Promise<EntryCommit>>(REMEMBERED_COMMITS);
+  private opened: Promise<PrivateRepository> | undefined;
+
+  constructor(
+    private readonly slotsFolder: string,
+    private readonly source: UserRepository,
+    private readonly artifacts: ArtifactStore,
+  ) {}
+
+  repository(): Promise<PrivateRepository> {
+    this.opened ??= PrivateRepository.open(path.join(this.slotsFolder, '0', 'commits.git'), this.source);
+    return this.opened.catch((error: unknown) => {
+      this.opened = undefined;
+      throw error;
+    });
+  }
+
+  async commitOf(entry: MergeEntry, onto: string, runId: string): Promise<EntryCommit> {
+    const repository = await this.repository();
+    const question = JSON.stringify([runId, onto, entry]);
+    const answer =
+      this.made.peek(question) ??
+      this.made.remember(question, commitEntry(repository, entry, { onto, runId, artifacts: this.artifacts }));
+    return answer.catch((error: unknown) => {
+      this.made.forget(question);
+      throw error;
+    });
+  }
+}
