@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type ArtifactStore, isDiskFull } from '@crewbus/artifacts';
 import { type Artifact, artifactsIn, messageOf } from '@crewbus/protocol';
 import type { ObjectStore } from '@nats-io/obj';
@@ -7,6 +8,11 @@ import type { Logger } from './service/logger.ts';
 
 /** A download whose broker went away never ends by itself. */
 const STALL_MS = 5000;
+/** A cluster takes some seconds to elect a new leader. */
+const PATIENCE_MS = 20_000;
+const RETRY_MS = 250;
+
+class MissingArtifactError extends Error {}
 
 /** Carries artifacts between a service's own store and the broker's object store. */
 export class ArtifactTransit {
@@ -17,20 +23,33 @@ export class ArtifactTransit {
     private readonly remote: () => Promise<ObjectStore>,
   ) {}
 
-  async upload(value: unknown): Promise<void> {
+  async upload(value: unknown, local = this.local): Promise<void> {
     const artifacts = artifactsIn(value).filter(({ size }) => size > 0);
-    await Promise.all(artifacts.map((artifact) => this.once(`up ${artifact.sha256}`, () => this.put(artifact))));
+    await Promise.all(artifacts.map((artifact) => this.once(artifact.sha256, () => this.put(artifact, local))));
   }
 
-  async download(value: unknown): Promise<void> {
-    const artifacts = artifactsIn(value).filter((artifact) => !this.local.has(artifact));
-    await Promise.all(artifacts.map((artifact) => this.once(`down ${artifact.sha256}`, () => this.get(artifact))));
+  async download(value: unknown, local = this.local): Promise<void> {
+    const artifacts = artifactsIn(value).filter((artifact) => !local.has(artifact));
+    await Promise.all(artifacts.map((artifact) => this.once(local.pathOf(artifact), () => this.get(artifact, local))));
+  }
+
+  /** Waits out a short absence of the broker, but not for an artifact that it doesn't have. */
+  async downloadPatiently(value: unknown, signal: AbortSignal): Promise<void> {
+    for (const startMs = performance.now(); ; await sleep(RETRY_MS)) {
+      try {
+        return await this.download(value);
+      } catch (error) {
+        if (error instanceof MissingArtifactError || isDiskFull(error) || performance.now() - startMs > PATIENCE_MS)
+          throw error;
+        signal.throwIfAborted();
+      }
+    }
   }
 
   /** False if the broker can't give them now. The sender repeats its message, and uploads them again first. */
-  async arrive(value: unknown, logger: Pick<Logger, 'warn'>): Promise<boolean> {
+  async arrive(value: unknown, logger: Pick<Logger, 'warn'>, local = this.local): Promise<boolean> {
     try {
-      await this.download(value);
+      await this.download(value, local);
       return true;
     } catch (error) {
       if (isDiskFull(error)) throw error;
@@ -46,21 +65,21 @@ export class ArtifactTransit {
     return promise;
   }
 
-  private async put(artifact: Artifact): Promise<void> {
+  private async put(artifact: Artifact, local: ArtifactStore): Promise<void> {
     const remote = await this.remote();
     if (await remote.info(artifact.sha256)) return;
-    await this.local.verify(artifact);
-    const bytes = Readable.toWeb(createReadStream(this.local.pathOf(artifact))) as ReadableStream<Uint8Array>;
+    await local.verify(artifact);
+    const bytes = Readable.toWeb(createReadStream(local.pathOf(artifact))) as ReadableStream<Uint8Array>;
     await remote.put({ name: artifact.sha256 }, bytes);
   }
 
-  private async get(artifact: Artifact): Promise<void> {
-    if (artifact.size === 0) return void (await this.local.put([], artifact));
+  private async get(artifact: Artifact, local: ArtifactStore): Promise<void> {
+    if (artifact.size === 0) return void (await local.put([], artifact));
     const object = await (await this.remote()).get(artifact.sha256);
-    if (!object) throw new Error(`the broker doesn't have the artifact ${artifact.sha256}`);
+    if (!object) throw new MissingArtifactError(`the broker doesn't have the artifact ${artifact.sha256}`);
     // The same error comes out of the stream.
     object.error.catch(() => {});
-    await this.local.put(untilStalled(object.data), artifact);
+    await local.put(untilStalled(object.data), artifact);
   }
 }
 

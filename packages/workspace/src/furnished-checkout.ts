@@ -38,7 +38,7 @@ export class FurnishedCheckout {
     const { keptForeign } = await this.checkout.reset(layout, this.state.outputs);
     const isTracked = await this.checkout.trackedMatcher();
     const isHidden = matcherOf(layout.hidden);
-    const copies = findCopiedFiles(this.checkout.repository.source.root, preparation.copy).filter(
+    const copies = findCopiedFiles(this.checkout.repository.source.copyFrom, preparation.copy).filter(
       (file) => !isTracked(file.path) && !isHidden(file.path),
     );
     // On record before they are on disk, so that no crash leaves one to be collected.

@@ -59,7 +59,7 @@ export class Workspace {
   }
 
   async secrets(preparation: Preparation, program?: Program): Promise<Secrets> {
-    const files = await textsOf(findCopiedFiles(this.repository.source.root, preparation.copy));
+    const files = await textsOf(findCopiedFiles(this.repository.source.copyFrom, preparation.copy));
     return Secrets.of({ env: jobEnvironment({ names: preparation.env, program }).passed, files });
   }
 
@@ -97,7 +97,7 @@ export class Workspace {
     const { preparation } = request;
     if (preparation.setup.length === 0) return { kind: 'passed', runs: [] };
     const layout = await this.layoutAsItStands();
-    const copies = findCopiedFiles(this.repository.source.root, preparation.copy);
+    const copies = findCopiedFiles(this.repository.source.copyFrom, preparation.copy);
     const fingerprint = fingerprintOfSetup(preparation.setup, await this.checkout.entriesOf(layout.tree), copies);
     if (this.furnished.isSetUpFor(fingerprint)) return { kind: 'passed', runs: [] };
 

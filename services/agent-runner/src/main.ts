@@ -3,6 +3,7 @@ import { ArtifactStore, FileLock } from '@crewbus/artifacts';
 import { Bus, runService } from '@crewbus/bus';
 import { UserRepository } from '@crewbus/git';
 import { LIMITS } from '@crewbus/protocol';
+import { borrowedFrom, SuppliedByMerger } from './jobs/commit-source.ts';
 import { Slots } from './jobs/slots.ts';
 import { Runner } from './runner.ts';
 import { runnerNameIn } from './runner-name.ts';
@@ -18,11 +19,23 @@ await runService('runner', async ({ address, folder, options, supervisor, logger
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another runner is using ${folder}; stop it, or give this one its own --state`);
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
-  const slots = new Slots(folder, await UserRepository.open(options.repo ?? '.'), artifacts);
+  const { repo, copyFrom } = options;
+  const own = repo === undefined ? undefined : await UserRepository.open(repo, copyFrom);
   const bus = await Bus.connect(address, artifacts, logger);
+  const source = own ? borrowedFrom(own) : new SuppliedByMerger(folder, copyFrom, bus, logger);
+  const slots = new Slots(folder, () => source.repository(), artifacts);
   const { slots: capacity, drainSeconds } = { ...(supervisor ? SUPERVISED : ALONE), ...options };
   const name = supervisor ? 'local' : runnerNameIn(folder);
-  const runner = new Runner({ name, capacity, jobsFolder: path.join(folder, 'jobs'), slots, artifacts, bus, logger });
+  const runner = new Runner({
+    name,
+    capacity,
+    jobsFolder: path.join(folder, 'jobs'),
+    source,
+    slots,
+    artifacts,
+    bus,
+    logger,
+  });
   await runner.start();
   readyWhile(() => bus.isConnected);
   return async (hurry) => {

@@ -12,7 +12,8 @@ import {
   type RunnerOrder,
   SUBJECTS,
 } from '@crewbus/protocol';
-import { hindranceOfError, setback } from './jobs/hindrances.ts';
+import type { CommitSource } from './jobs/commit-source.ts';
+import { hindranceOfError, INTERRUPTED, setback } from './jobs/hindrances.ts';
 import type { Job } from './jobs/job.ts';
 import { JobFolder } from './jobs/job-folder.ts';
 import { attemptMessage, orchestratorMessage, sendSurely } from './jobs/report-messages.ts';
@@ -26,6 +27,7 @@ export interface RunnerParts {
   /** How many jobs it takes at once. */
   readonly capacity: number;
   readonly jobsFolder: string;
+  readonly source: CommitSource;
   readonly slots: Slots;
   readonly artifacts: ArtifactStore;
   readonly bus: Bus;
@@ -69,11 +71,12 @@ export class Runner {
   }
 
   private async perform(order: RunnerOrder, signal: AbortSignal): Promise<FinalReport> {
-    const { slots, artifacts, bus, logger } = this.parts;
+    const { source, slots, artifacts, bus, logger } = this.parts;
     const folder = this.folderOf(order.context.lease);
     const slot = slots.take(`${order.context.run_id} ${order.context.task}`);
     try {
-      await bus.artifacts.download(order.payload);
+      await bus.artifacts.downloadPatiently(order.payload, signal);
+      await source.provideFor(order, signal);
       const send: Job['send'] = (message) => sendSurely(bus, message, signal);
       const job = { order, folder, slot: slot.number, workspace: await slot.workspace(), artifacts, signal, send };
       return await this.conclude(folder, slot, await carryOut(job));
@@ -81,7 +84,12 @@ export class Runner {
       logger.error({ ...order.context, err: error }, 'a job failed');
       // A slot that is damaged would fail every checkout in the same way.
       if (!folder.record()) slot.discard();
-      return this.concludeCutShort(order, folder, slot, hindranceOfError(error));
+      return this.concludeCutShort(
+        order,
+        folder,
+        slot,
+        signal.reason === error ? INTERRUPTED : hindranceOfError(error),
+      );
     }
   }
 

@@ -56,7 +56,7 @@ export class JobBench {
 
   /** As after a restart: nothing is remembered but what is on disk. */
   async slot() {
-    return new Slots(this.scratch.folder, await this.scratch.user(), this.scratch.artifacts).takeNumber(1);
+    return new Slots(this.scratch.folder, () => this.scratch.user(), this.scratch.artifacts).takeNumber(1);
   }
 
   text(artifact) {

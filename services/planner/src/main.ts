@@ -36,6 +36,7 @@ await runService('planner', async (context) => {
       output: (runId, lease, offset) => requestOutput(bus, runId, lease, offset),
     };
     server = await serveHttp({ ...http, folder, planner: live, onFault: (err) => logger.error({ err }, 'HTTP') });
+    logger.info({ url: server.url }, 'serving HTTP');
     listensAt(server.url);
   }
   await planner.start();

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { LIMITS } from '@crewbus/protocol';
 import { Command, InvalidArgumentError, Option } from 'commander';
 
@@ -37,7 +38,10 @@ interface ServiceForm {
 
 const port = wholeNumber(0, 65_535);
 const copyFrom = (): Option =>
-  new Option('--copy-from <dir>', 'the folder with the files that the team\'s "copy" names (default: --repo)');
+  new Option(
+    '--copy-from <dir>',
+    'the folder with the files that the team\'s "copy" names (default: --repo)',
+  ).argParser(folder);
 
 const FORMS: Record<ServiceKind, ServiceForm> = {
   planner: {
@@ -106,6 +110,11 @@ function commonOptions(): Option[] {
     new Option('--health-host <address>', 'the address for --health-port').default('127.0.0.1'),
     new Option('--health-port <number>', 'serve /healthz and /readyz on this port').argParser(port),
   ];
+}
+
+function folder(text: string): string {
+  if (statSync(text, { throwIfNoEntry: false })?.isDirectory()) return text;
+  throw new InvalidArgumentError('There is no such folder.');
 }
 
 function wholeNumber(least: number, most: number): (text: string) => number {

@@ -23,15 +23,26 @@ export async function packLfsFiles(
   artifacts: ArtifactStore,
 ): Promise<Artifact[]> {
   if (!existsSync(path.join(store, 'objects'))) return [];
-  const filters = ['--filter=object:type=blob', `--filter=blob:limit=${POINTER_BYTES}`, '--filter-provided-objects'];
   const revisions = 'base' in holder ? [holder.commit, `^${holder.base}`] : [holder.tree];
+  return packStoredFiles(store, await lfsFilesNamedBy(git, revisions), artifacts);
+}
+
+/** The SHA-256 in each pointer among the revisions' objects. */
+export async function lfsFilesNamedBy(git: Git, revisions: string[]): Promise<string[]> {
+  const filters = ['--filter=object:type=blob', `--filter=blob:limit=${POINTER_BYTES}`, '--filter-provided-objects'];
   const { stdout } = await git.run(['rev-list', '--objects', '--no-object-names', ...filters, ...revisions]);
   const smallBlobs = await git.line(['cat-file', '--batch'], { input: stdout.toString() });
-  const named = new Set(smallBlobs.match(/(?<=^oid sha256:)[0-9a-f]{64}$/gm));
+  return [...new Set(smallBlobs.match(/(?<=^oid sha256:)[0-9a-f]{64}$/gm))];
+}
+
+export function isStored(store: string, sha256: string): boolean {
+  return existsSync(fileIn(store, sha256));
+}
+
+/** Leaves out those that the store lacks. */
+export async function packStoredFiles(store: string, named: string[], artifacts: ArtifactStore): Promise<Artifact[]> {
   const packed: Artifact[] = [];
-  for (const file of [...named].map((sha256) => fileIn(store, sha256))) {
-    if (existsSync(file)) packed.push(await artifacts.putFile(file));
-  }
+  for (const sha256 of named) if (isStored(store, sha256)) packed.push(await artifacts.putFile(fileIn(store, sha256)));
   return packed;
 }
 

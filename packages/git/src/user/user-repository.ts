@@ -15,9 +15,12 @@ export class UserRepository {
   readonly commonDir: string;
   readonly objectFormat: ObjectFormat;
   readonly lfsStore: string;
+  /** Holds the ignored files that a team's `copy` names. */
+  readonly copyFrom: string;
   private readonly git: Git;
 
-  private constructor(location: Location) {
+  private constructor(location: Location, copyFrom?: string) {
+    this.copyFrom = path.resolve(copyFrom ?? location.root);
     this.root = location.root;
     this.commonDir = location.commonDir;
     this.objectFormat = location.objectFormat;
@@ -26,8 +29,8 @@ export class UserRepository {
     this.git = new Git(location.root, {}, { 'core.fsync': 'committed' });
   }
 
-  static async open(folder: string): Promise<UserRepository> {
-    return new UserRepository(await locate(path.resolve(folder)));
+  static async open(folder: string, copyFrom?: string): Promise<UserRepository> {
+    return new UserRepository(await locate(path.resolve(folder)), copyFrom);
   }
 
   /** Null on a detached HEAD. */

@@ -15,14 +15,18 @@ export class Slot {
   constructor(
     readonly number: number,
     private readonly home: string,
-    private readonly source: UserRepository,
+    private readonly source: () => Promise<UserRepository>,
     private readonly artifacts: ArtifactStore,
   ) {
     this.folder = path.join(home, 'slots', String(number));
   }
 
   async workspace(): Promise<Workspace> {
-    this.opened ??= await Workspace.open({ folder: this.folder, source: this.source, artifacts: this.artifacts });
+    this.opened ??= await Workspace.open({
+      folder: this.folder,
+      source: await this.source(),
+      artifacts: this.artifacts,
+    });
     return this.opened;
   }
 
@@ -53,7 +57,7 @@ export class Slots {
 
   constructor(
     private readonly home: string,
-    private readonly source: UserRepository,
+    private readonly source: () => Promise<UserRepository>,
     private readonly artifacts: ArtifactStore,
   ) {}
 

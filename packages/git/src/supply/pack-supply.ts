@@ -1,0 +1,44 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import type { Supply, SupplyRequest } from '@crewbus/protocol';
+import { Git, objectId } from '../git.ts';
+import { packStoredFiles } from '../parcel/lfs.ts';
+import { UserRepository } from '../user/user-repository.ts';
+import { boundariesOf, commitsAmong } from './known-commits.ts';
+
+/** The merger's answer to a runner that has no repository. What it names is put into `artifacts`. */
+export async function packSupply(
+  top: UserRepository,
+  request: SupplyRequest,
+  artifacts: ArtifactStore,
+): Promise<Supply> {
+  const { submodule, want } = request;
+  const source = submodule.length > 0 ? await submoduleOf(top, submodule) : top;
+  if (!source) return { kind: 'not_initialised' };
+  if (want.kind === 'lfs') return { kind: 'lfs', files: await packStoredFiles(source.lfsStore, want.files, artifacts) };
+
+  const git = new Git(source.root);
+  const known = await commitsAmong(git, [want.commit, ...want.have, ...want.boundaries]);
+  if (!known.has(want.commit)) {
+    const remedy = source === top ? '' : '; run "git submodule update --recursive" there, or fetch it';
+    return { kind: 'refused', reason: `${source.root} on the merger's host lacks commit ${want.commit}${remedy}` };
+  }
+  // Without the runner's boundaries, a repository that was deepened since would leave out history that it lacks.
+  const lines = [
+    ...want.boundaries.filter((id) => known.has(id)).map((id) => `--shallow ${id}`),
+    objectId(want.commit),
+    ...want.have.filter((id) => known.has(id)).map((id) => `^${id}`),
+  ];
+  const args = ['pack-objects', '--quiet', '--stdout', '--revs', '--thin', '--delta-base-offset'];
+  const pack = await artifacts.put(git.stream(args, { input: `${lines.join('\n')}\n` }));
+  const has_lfs = existsSync(path.join(source.lfsStore, 'objects'));
+  return { kind: 'pack', pack, boundaries: boundariesOf(source.commonDir), has_lfs };
+}
+
+/** The paths are a runner's word, and must not lead to another repository on this host. */
+async function submoduleOf(top: UserRepository, paths: string[]): Promise<UserRepository | null> {
+  const folder = path.join(top.root, ...paths);
+  if (!existsSync(path.join(folder, '.git'))) return null;
+  return realpathSync(folder).startsWith(realpathSync(top.root) + path.sep) ? UserRepository.open(folder) : null;
+}

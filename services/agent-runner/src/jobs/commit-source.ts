@@ -1,0 +1,79 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ArtifactStore } from '@crewbus/artifacts';
+import type { Bus, Logger } from '@crewbus/bus';
+import { SuppliedRepository, UserRepository } from '@crewbus/git';
+import { parcelSchema, type RunnerOrder, type Supply, type SupplyRequest } from '@crewbus/protocol';
+
+/** Where a runner's workspaces get their commits. */
+export interface CommitSource {
+  /** Sees to it that the repository has all that the order starts from. */
+  provideFor(order: RunnerOrder, signal: AbortSignal): Promise<void>;
+  repository(): Promise<UserRepository>;
+}
+
+const ANSWER_WITHIN_MS = 5000;
+const ASK_AGAIN_MS = 200;
+const COMMITS_REMEMBERED = 1000;
+
+/** The shortcut on the merger's own host. */
+export function borrowedFrom(repository: UserRepository): CommitSource {
+  return { provideFor: async () => {}, repository: async () => repository };
+}
+
+export class SuppliedByMerger implements CommitSource {
+  private readonly cache: SuppliedRepository;
+  private readonly ready = new Set<string>();
+  private lastTurn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    folder: string,
+    private readonly copyFrom: string | undefined,
+    private readonly bus: Bus,
+    private readonly logger: Logger,
+  ) {
+    this.cache = new SuppliedRepository(
+      path.join(folder, 'repository'),
+      new ArtifactStore(path.join(folder, 'transit')),
+    );
+  }
+
+  repository(): Promise<UserRepository> {
+    return UserRepository.open(this.cache.root, this.copyFrom);
+  }
+
+  /** Jobs take turns, so that those which start from one commit fetch it once. */
+  async provideFor({ payload }: RunnerOrder, signal: AbortSignal): Promise<void> {
+    const parcels = Object.values(payload).flatMap((value) => parcelSchema.safeParse(value).data ?? []);
+    const limitSeconds = payload.preparation.check_timeout_seconds;
+    for (const commit of [payload.base, ...parcels.map(({ base }) => base)]) {
+      if (this.ready.has(commit)) continue;
+      const turn = this.lastTurn.then(() => this.fetch(commit, limitSeconds, signal));
+      this.lastTurn = turn.catch(() => {});
+      await turn;
+    }
+  }
+
+  private async fetch(commit: string, limitSeconds: number, signal: AbortSignal): Promise<void> {
+    if (this.ready.has(commit)) return;
+    await this.cache.fetch(commit, async (request, store) => {
+      for (const startMs = performance.now(); performance.now() - startMs < limitSeconds * 1000; ) {
+        const supply = await this.ask(request, store);
+        if (supply) return supply;
+        await sleep(ASK_AGAIN_MS);
+        signal.throwIfAborted();
+      }
+      throw new Error(
+        `the merger did not send commit ${commit} within ${limitSeconds} s; see that it is up, and read its log`,
+      );
+    });
+    if (this.ready.size >= COMMITS_REMEMBERED) this.ready.clear();
+    this.ready.add(commit);
+  }
+
+  private async ask(payload: SupplyRequest, store: ArtifactStore): Promise<Supply | undefined> {
+    const supply = (await this.bus.ask({ type: 'supply_request', payload }, 'supply', ANSWER_WITHIN_MS))?.payload;
+    if (!supply || supply.kind === 'under_way') return undefined;
+    return (await this.bus.artifacts.arrive(supply, this.logger, store)) ? supply : undefined;
+  }
+}
