@@ -4,7 +4,7 @@ import { builtinModules } from 'node:module';
 import path from 'node:path';
 
 /** They also run in a browser, and in the simulation. */
-const WITHOUT_IO = ['packages/protocol', 'packages/run-state'];
+const WITHOUT_IO = ['packages/protocol', 'packages/run-state', 'packages/metrics'];
 
 const workspaces = ['packages', 'services'].flatMap((parent) =>
   readdirSync(parent).map((name) => {

@@ -1,0 +1,47 @@
+import type { SetbackCause } from '@crewbus/protocol';
+import type { Attempt, RunState, TaskState, Vote } from '@crewbus/run-state';
+import type { AttemptSample, Credit, VoteSample } from './samples.ts';
+
+/** They use up an attempt, yet find no fault in it: the reviewers were silent, or the fault was another task's. */
+const BLAMELESS: readonly SetbackCause[] = ['no_verdict', 'fault_found'];
+
+/** `merges` says, by lease, how the attempts fared that the merger has dealt with. */
+export function attemptSamples(
+  state: RunState,
+  task: TaskState,
+  creditOf: (attempt: Attempt) => Credit,
+  merges: ReadonlyMap<string, 'clean' | 'conflict'>,
+): AttemptSample[] {
+  const results = task.attempts.map((attempt) => resultOf(task, attempt));
+  const first = results.findIndex((result) => result !== null);
+  const inherited = task.definition.depends_on.filter((id) => state.tasks.get(id)?.resolution === 'finished').length;
+  return task.attempts.map((attempt, index) => {
+    const credit = creditOf(attempt);
+    const previous = task.attempts[index - 1];
+    return {
+      ...credit,
+      result: results[index] ?? null,
+      isFirst: index === first,
+      isRework: task.origin === 'fix' || (first >= 0 && index > first),
+      merge: merges.get(attempt.lease) ?? null,
+      handOffs: previous ? Number(creditOf(previous).agent !== credit.agent) : inherited,
+    };
+  });
+}
+
+function resultOf(task: TaskState, attempt: Attempt): AttemptSample['result'] {
+  if (task.resolution === 'finished' && attempt === task.attempts.at(-1)) return 'accepted';
+  const { setback, counted } = attempt;
+  if (setback?.cause === 'rejected') return 'failed';
+  return setback && counted && !BLAMELESS.includes(setback.cause) ? 'failed' : null;
+}
+
+export function voteSamples(attempt: Attempt): VoteSample[] {
+  return attempt.votes.map((vote) => ({ reviewer: vote.reviewer, result: fateOf(vote, attempt) }));
+}
+
+function fateOf({ verdict }: Vote, { signOff, conclusion }: Attempt): VoteSample['result'] {
+  if (verdict !== 'FAIL') return verdict === 'PASS' ? 'passed' : 'none';
+  if (conclusion?.verdict === 'PASS') return 'outvoted';
+  return signOff?.overrules ? 'overruled' : 'blocked';
+}

@@ -1,0 +1,116 @@
+import type { Cost } from '@crewbus/run-state';
+import type { MeasuredRun } from './measure-run.ts';
+import { type EscapedDefect, type JobSample, type Samples, sum } from './samples.ts';
+
+/** `count` out of `of`. With nothing to count, `rate` is null. */
+export interface Rate {
+  readonly count: number;
+  readonly of: number;
+  readonly rate: number | null;
+}
+
+/** Like the cost, `tokens` is null when no agent reported any, and a lower bound unless it is complete. */
+export interface Spent extends Cost {
+  readonly tokens: number | null;
+  readonly tokens_complete: boolean;
+}
+
+/** docs/metrics.md defines each of these. Null means that there is nothing to work it out from. */
+export interface Figures {
+  readonly tasks_landed: number;
+  readonly lead_time_ms: number | null;
+  readonly first_pass: Rate;
+  readonly rework: Rate;
+  readonly conflicts: Rate;
+  readonly hand_offs: number;
+  readonly interventions: number;
+  readonly spent: Spent;
+  readonly per_landed_task: Spent | null;
+  /** Null when git was not asked. */
+  readonly escaped_defects: number | null;
+  // The rest belong to whole runs, so they are null for an agent and for a model.
+  readonly run_lead_time_ms: number | null;
+  readonly wall_ms: number | null;
+  readonly in_turn_ms: number | null;
+  readonly gain: number | null;
+  readonly waiting_ms: number | null;
+}
+
+export function figuresOf(samples: Samples, escaped: readonly EscapedDefect[] | null): Figures {
+  const { jobs, attempts, tasks } = samples;
+  const landed = tasks.flatMap((task) => task.landed ?? []);
+  const judged = attempts.filter(({ result }) => result !== null);
+  const firsts = judged.filter(({ isFirst }) => isFirst);
+  const merged = attempts.filter(({ merge }) => merge !== null);
+  const delivering = jobs.filter(({ delivers }) => delivers);
+  const isOurs = (defect: EscapedDefect): boolean =>
+    tasks.some(({ run, id }) => run === defect.run_id && defect.tasks.includes(id));
+  return {
+    tasks_landed: landed.length,
+    lead_time_ms: median(landed.map(({ leadMs }) => leadMs)),
+    first_pass: rateOf(firsts, ({ result }) => result === 'accepted'),
+    rework: rateOf(judged, ({ isRework }) => isRework),
+    conflicts: rateOf(merged, ({ merge }) => merge === 'conflict'),
+    hand_offs: sum(attempts, ({ handOffs }) => handOffs),
+    interventions: samples.interventions.length,
+    spent: spentOn(jobs),
+    per_landed_task: landed.length > 0 ? spentOn(delivering, landed.length) : null,
+    escaped_defects: escaped?.filter(isOurs).length ?? null,
+    run_lead_time_ms: null,
+    wall_ms: null,
+    in_turn_ms: null,
+    gain: null,
+    waiting_ms: null,
+  };
+}
+
+export function samplesOf(runs: readonly MeasuredRun[]): Samples {
+  return {
+    jobs: runs.flatMap((run) => run.jobs),
+    attempts: runs.flatMap((run) => run.attempts),
+    tasks: runs.flatMap((run) => run.tasks),
+    interventions: runs.flatMap((run) => run.interventions),
+  };
+}
+
+export function figuresOfRuns(runs: readonly MeasuredRun[], escaped: readonly EscapedDefect[] | null): Figures {
+  const working = runs.filter(({ request }) => request.mode === 'work');
+  const wallMs = sum(working, (run) => run.wallMs);
+  const inTurnMs = sum(working, (run) => run.inTurnMs);
+  const leadTimesMs = runs.flatMap(({ request, landings: [first] }) =>
+    first ? Date.parse(first.at) - Date.parse(request.at) : [],
+  );
+  return {
+    ...figuresOf(samplesOf(runs), escaped),
+    run_lead_time_ms: median(leadTimesMs),
+    wall_ms: working.length > 0 ? wallMs : null,
+    in_turn_ms: working.length > 0 ? inTurnMs : null,
+    gain: inTurnMs > 0 ? (inTurnMs - wallMs) / inTurnMs : null,
+    waiting_ms: sum(runs, (run) => run.waitedMs),
+  };
+}
+
+export function rateOf<Item>(items: readonly Item[], counts: (item: Item) => boolean): Rate {
+  const count = items.filter(counts).length;
+  return { count, of: items.length, rate: items.length > 0 ? count / items.length : null };
+}
+
+export function spentOn(jobs: readonly JobSample[], shares = 1): Spent {
+  const usages = jobs.flatMap(({ usage }) => usage ?? []);
+  const costs = usages.flatMap(({ cost_usd }) => cost_usd ?? []);
+  const tokens = usages.flatMap(({ tokens }) => (tokens ? tokens.input + tokens.cached_input + tokens.output : []));
+  const shareOf = (known: number[], precision: number): number | null =>
+    known.length === 0 && usages.length > 0 ? null : Math.round((sum(known, Number) / shares) * precision) / precision;
+  return {
+    cost_usd: shareOf(costs, 1e9),
+    cost_complete: costs.length === usages.length,
+    tokens: shareOf(tokens, 1),
+    tokens_complete: tokens.length === usages.length,
+  };
+}
+
+function median(values: readonly number[]): number | null {
+  const sorted = values.toSorted((one, other) => one - other);
+  const [below, above] = [sorted[(sorted.length - 1) >> 1], sorted[sorted.length >> 1]];
+  return below === undefined || above === undefined ? null : (below + above) / 2;
+}

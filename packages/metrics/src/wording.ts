@@ -1,0 +1,44 @@
+import { describeCost, describeDuration } from '@crewbus/run-state';
+import type { Figures, Rate, Spent } from './figures.ts';
+
+const NOTHING = '-';
+
+export function percent(share: number | null): string {
+  return share === null ? NOTHING : `${Math.round(share * 100)}%`;
+}
+
+export function describeRate({ count, of, rate }: Rate): string {
+  return rate === null ? NOTHING : `${percent(rate)} (${count}/${of})`;
+}
+
+export function describeTokens({ tokens, tokens_complete }: Spent): string {
+  if (tokens === null) return 'unknown';
+  return `${tokens_complete ? '' : 'at least '}${tokens.toLocaleString('en-US')}`;
+}
+
+function duration(ms: number | null): string {
+  return ms === null ? NOTHING : describeDuration(ms);
+}
+
+/** Each figure by its name for people, as the terminal, the dashboard and the docs have it. */
+export const FIGURES = {
+  'Tasks landed': (of) => String(of.tasks_landed),
+  'Lead time': (of) => duration(of.lead_time_ms),
+  'Run lead time': (of) => duration(of.run_lead_time_ms),
+  'Wall time': (of) => duration(of.wall_ms),
+  'In turn': (of) => duration(of.in_turn_ms),
+  Gain: (of) => percent(of.gain),
+  'First pass': (of) => describeRate(of.first_pass),
+  Rework: (of) => describeRate(of.rework),
+  Conflicts: (of) => describeRate(of.conflicts),
+  'Hand-offs': (of) => String(of.hand_offs),
+  Interventions: (of) => String(of.interventions),
+  Waiting: (of) => duration(of.waiting_ms),
+  Cost: (of) => describeCost(of.spent),
+  Tokens: (of) => describeTokens(of.spent),
+  'Cost per task': (of) => (of.per_landed_task ? describeCost(of.per_landed_task) : NOTHING),
+  'Tokens per task': (of) => (of.per_landed_task ? describeTokens(of.per_landed_task) : NOTHING),
+  'Escaped defects': (of) => String(of.escaped_defects ?? 'unknown'),
+} satisfies Record<string, (figures: Figures) => string>;
+
+export type FigureName = keyof typeof FIGURES;
