@@ -4,6 +4,10 @@ export { type JobEnvironment, jobEnvironment } from './environment/job-environme
 export { withPort } from './environment/with-port.ts';
 export { type Masker, Secrets } from './output/secrets.ts';
 export { Transcript } from './output/transcript.ts';
-export { type OutputStream, type ProcessEnd, superviseProcess } from './process/supervise-process.ts';
+export { type OutputStream, type ProcessEnd, superviseProcess, withNote } from './process/supervise-process.ts';
 export type { AgentEnd, AgentJob, AgentRun } from './run/agent-job.ts';
 export { runAgent } from './run/run-agent.ts';
+export { sandboxObstacle, sandboxWarning } from './sandbox/availability.ts';
+export { hideFromSandboxes } from './sandbox/files/file-view.ts';
+export { onMissingSandbox, runProcess } from './sandbox/run-process.ts';
+export { type Sandbox, SandboxError } from './sandbox/sandbox.ts';

@@ -58,7 +58,10 @@ test('reads values as people type them', async () => {
     merge_rules: { auto_verify: ['true'], protected: ['pay', 'crewbus.yaml', 'team_config.json'], approval: 'all' },
     setup: ['npm ci'],
     max_concurrency: 2,
+    sandbox: { mode: 'off' },
   });
+  const { sandbox } = (await loadText('sandbox: { allowHosts: "a.example, *.b.example:8443", cpus: "2" }')).team;
+  expect(sandbox).toMatchObject({ mode: 'auto', allow_hosts: ['a.example', '*.b.example:8443'], cpus: 2 });
   expect((await loadText(JSON.stringify({ env: ['A'] }, null, '\t'))).team.env).toEqual(['A']);
 });
 
@@ -77,8 +80,15 @@ test.each([
   ['copy:\n  - a\n  - ../.env', /:3: copy\[1\]: .*outside the repository/],
   ['copy:\n  - *.env', /:2: .*quotes around a glob/],
   ['env: [TOKEN=hunter2]', /^(?!.*hunter2).*name alone/],
-  ['sandbox: required', /:1: .*Crewbus has no sandbox yet/],
-  ['sandbox: { mode: auto }', /:1: .*Crewbus has no sandbox yet/],
+  ['sandbox: requried', /:1: .*did you mean "required"/],
+  ['sandbox: true', /:1: .*"off", "auto", "required"/],
+  ['sandbox:\n  allow_host: [a.example]', /:2: .*did you mean "allow_hosts"/],
+  ['allow_hosts: [a.example]', /:1: .*belongs under sandbox/],
+  ['sandbox: { allow_hosts: [127.0.0.1] }', /:1: .*needs the port/],
+  ['sandbox: { allow_hosts: ["a.example:70000"] }', /:1: .*HOST:PORT/],
+  ['sandbox: { allow_hosts: ["https://me:hunter2@a.example"] }', /^(?!.*hunter2).*HOST:PORT/],
+  ['sandbox: { writable: [cache] }', /:1: .*starts with \/ or ~\//],
+  ['sandbox: { memory_mb: 2G }', /:1: .*whole number/],
   ['max_concurrency: 0', /at least 1/],
   ['task_timeout_seconds: 15m', /number of seconds/],
   ['lease_seconds: 1e12', /limit/],

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.ts';
-import { sandboxSettingsSchema } from './sandbox.ts';
 import { strategySchema } from './review.ts';
+import { sandboxSettingsSchema } from './sandbox.ts';
 
 export const CLI_NAMES = ['claude', 'codex', 'qwen', 'gemini', 'opencode', 'qodercli', 'aider'] as const;
 export const cliNameSchema = z.enum(CLI_NAMES);

@@ -1,5 +1,14 @@
 import { rm } from 'node:fs/promises';
-import { jobEnvironment, type ProcessEnd, type Secrets, superviseProcess, Transcript, withPort } from '@crewbus/agents';
+import {
+  jobEnvironment,
+  type ProcessEnd,
+  runProcess,
+  type Sandbox,
+  type Secrets,
+  Transcript,
+  withNote,
+  withPort,
+} from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { type CheckRun, oneLine, type Preparation, type Setback } from '@crewbus/protocol';
 
@@ -12,6 +21,7 @@ export interface CommandSetting {
   /** Holds each command's output until that is an artifact. */
   outputFile: string;
   preparation: Preparation;
+  sandbox: Sandbox;
   secrets: Secrets;
   artifacts: ArtifactStore;
   signal: AbortSignal;
@@ -39,12 +49,13 @@ export async function runCommands(commands: string[], setting: CommandSetting): 
 }
 
 async function runCommand(command: string, setting: CommandSetting): Promise<{ end: ProcessEnd; tail: string }> {
-  const { cwd, preparation, signal } = setting;
+  const { cwd, preparation, sandbox, signal } = setting;
   const transcript = new Transcript(setting.outputFile, setting.secrets);
   const end = await withPort((port) =>
-    superviseProcess({
+    runProcess({
       argv: ['sh', '-c', command],
       cwd,
+      sandbox,
       env: { ...jobEnvironment({ names: preparation.env }).env, CI: 'true', PORT: String(port) },
       timeoutMs: preparation.check_timeout_seconds * 1000,
       signal,
@@ -58,7 +69,7 @@ type FailedEnd = Exclude<ProcessEnd, { kind: 'aborted' }>;
 
 function setbackOf(command: string, end: FailedEnd, detail: string, setting: CommandSetting): Setback {
   const shown = oneLine(setting.secrets.mask(command), COMMAND_LENGTH_IN_REASON);
-  const what = `\`${shown}\` ${describe(end, setting.preparation)}`;
+  const what = setting.secrets.mask(withNote(`\`${shown}\` ${describe(end, setting.preparation)}`, end));
   return setting.stage === 'setup'
     ? { cause: 'setup', reason: `the setup command ${what}`, detail }
     : { cause: 'checks', reason: `the check ${what}`, detail };

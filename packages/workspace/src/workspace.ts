@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { jobEnvironment, Secrets } from '@crewbus/agents';
+import { jobEnvironment, type Sandbox, Secrets } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { Checkout, type FileContent, type Layout, PrivateRepository, type UserRepository } from '@crewbus/git';
 import { type CheckRun, matcherOf, type Preparation, type Program } from '@crewbus/protocol';
@@ -137,6 +137,13 @@ export class Workspace {
     return checks.kind === 'aborted' ? checks : { ...checks, runs: [...setup.runs, ...checks.runs] };
   }
 
+  /** What confines a command in the worktree as it is now laid. */
+  async sandbox({ sandbox: settings }: Preparation): Promise<Sandbox> {
+    const borrowed = settings.mode === 'off' ? [] : await this.checkout.borrowedFolders();
+    const folder = path.join(this.home, 'sandbox');
+    return { settings, worktree: this.path, borrowed, checkout: this.repository.source, folder };
+  }
+
   /** Removes the copied files, so that no secret stays on disk between jobs. */
   async release(): Promise<void> {
     this.furnished.removeCopies();
@@ -156,7 +163,11 @@ export class Workspace {
   private async run(stage: CheckRun['stage'], commands: string[], request: SetUpRequest): Promise<Verdict> {
     const { preparation, signal } = request;
     const secrets = await this.secrets(preparation);
-    const place = { cwd: this.path, outputFile: path.join(this.home, 'output.log') };
+    const place = {
+      cwd: this.path,
+      sandbox: await this.sandbox(preparation),
+      outputFile: path.join(this.home, 'output.log'),
+    };
     return runCommands(commands, { ...place, stage, preparation, signal, secrets, artifacts: this.artifacts });
   }
 }

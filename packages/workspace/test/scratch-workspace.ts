@@ -1,15 +1,24 @@
 import path from 'node:path';
-import type { Change, Preparation } from '@crewbus/protocol';
+import { type Change, type Preparation, sandboxSettingsSchema } from '@crewbus/protocol';
 import { type ScratchRepository, shell } from '../../git/test/scratch-repository.ts';
 import { type CheckOutRequest, Workspace } from '../src/index.ts';
 
 export { HAS_LFS, ScratchRepository, scopeOf } from '../../git/test/scratch-repository.ts';
 
+const NO_SANDBOX = sandboxSettingsSchema.parse({ mode: 'off' });
+
 /** A workspace on the scratch repository, with a job's steps in short. Opening it again is a restart. */
 export async function slotOn(scratch: ScratchRepository, settings: Partial<Preparation> = {}, name = 'slot') {
   const folder = path.resolve(scratch.folder, name);
   const workspace = await Workspace.open({ folder, source: await scratch.user(), artifacts: scratch.artifacts });
-  const preparation: Preparation = { setup: [], copy: [], env: [], check_timeout_seconds: 60, ...settings };
+  const preparation: Preparation = {
+    setup: [],
+    copy: [],
+    env: [],
+    sandbox: NO_SANDBOX,
+    check_timeout_seconds: 60,
+    ...settings,
+  };
   const signal = new AbortController().signal;
   const sh = (script: string) => shell(workspace.path, script);
   const collect = async (base = scratch.head()) =>

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
 import { ArtifactStore, FileLock } from '@crewbus/artifacts';
 import { Bus, runService } from '@crewbus/bus';
 import { UserRepository } from '@crewbus/git';
@@ -18,6 +19,8 @@ const SUPERVISED = { slots: LIMITS.concurrency, drainSeconds: 0 };
 await runService('runner', async ({ address, folder, options, supervisor, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another runner is using ${folder}; stop it, or give this one its own --state`);
+  hideFromSandboxes(options.state, options.login, options.natsKey, options.copyFrom);
+  onMissingSandbox((warning) => logger.warn(warning));
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
   const { repo, copyFrom } = options;
   const own = repo === undefined ? undefined : await UserRepository.open(repo, copyFrom);

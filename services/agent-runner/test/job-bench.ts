@@ -82,7 +82,14 @@ export class JobBench {
       ...{ runner: 'local', instance: 'one', goal: 'Tidy the garden', timeout_seconds: 60, lease_seconds: 30 },
       base: this.scratch.head(),
       agent: { name: 'painter', program: { kind: 'command', argv: ['sh', '-c', script] }, ...agent },
-      preparation: { setup: [], copy: [], env: [], check_timeout_seconds: 60, ...preparation },
+      preparation: {
+        setup: [],
+        copy: [],
+        env: [],
+        sandbox: { mode: 'off' },
+        check_timeout_seconds: 60,
+        ...preparation,
+      },
       ...rest,
     };
   }

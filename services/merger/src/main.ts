@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
+import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
 import { ArtifactStore, FileLock } from '@crewbus/artifacts';
 import { Bus, JobHolder, QUEUES, runService } from '@crewbus/bus';
 import { RecentAnswers, UserRepository } from '@crewbus/git';
@@ -17,6 +18,8 @@ const REMEMBERED_VERDICTS = 256;
 await runService('merger', async ({ address, folder, options, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another merger is using ${folder}; stop it, or use another --state folder`);
+  hideFromSandboxes(options.state, options.login, options.natsKey, options.copyFrom);
+  onMissingSandbox((warning) => logger.warn(warning));
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
   const [source, bus] = await Promise.all([
     UserRepository.open(options.repo ?? '.', options.copyFrom),

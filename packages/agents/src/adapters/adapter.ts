@@ -1,3 +1,5 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Rights, Tokens } from '@crewbus/protocol';
 import type { OutputStream } from '../process/supervise-process.ts';
 import type { AgentJob } from '../run/agent-job.ts';
@@ -38,12 +40,24 @@ export interface Invocation {
   stdin?: string;
 }
 
+/** What a CLI needs of the world outside the sandbox. Paths are absolute, and need not exist. */
+export interface Footprint {
+  /** Of its model's API and its login, in the form of `allow_hosts`. */
+  hosts: string[];
+  /** Where it keeps its conversations. It gets folders of its own in their place. */
+  folders: string[];
+  /** It may change these, to renew a token. */
+  login: string[];
+  settings: string[];
+}
+
 /** All that Crewbus knows about one agent CLI. */
 export interface Adapter {
   installHint: string;
   loginHint: string;
   /** The variables that it reads. A name may end in `*`. */
   variables(env: NodeJS.ProcessEnv): string[];
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint;
   /** API keys that it may prefer to a subscription login. */
   meteredKeys: string[];
   /** The totals that count from the start of the conversation, not of the run. */
@@ -54,6 +68,19 @@ export interface Adapter {
   readEvent?(event: unknown): Sign[];
   /** Reads any other line. One that gives null goes into the transcript as it is. */
   readText?(line: string, stream: OutputStream): Sign[] | null;
+}
+
+/** The paths in a folder of some names, which are separated by spaces. */
+export function inFolder(folder: string, names: string): string[] {
+  return names.split(' ').map((name) => join(folder, name));
+}
+
+/** Returns its path. The agent may have left a link there, which must not lead the text out of the sandbox. */
+export function writeScratchFile(scratchDir: string, name: string, text: string): string {
+  const file = join(scratchDir, name);
+  rmSync(file, { recursive: true, force: true });
+  writeFileSync(file, text, { flag: 'wx' });
+  return file;
 }
 
 /** A flag with its value, or nothing without one. Joined, so that the value can't pass for a flag. */

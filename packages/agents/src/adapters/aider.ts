@@ -4,7 +4,17 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import type { OutputStream } from '../process/supervise-process.ts';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import {
+  type Adapter,
+  type Footprint,
+  hasAllRights,
+  type Invocation,
+  inFolder,
+  option,
+  type Sign,
+  writeScratchFile,
+} from './adapter.ts';
+import { PROVIDER_HOSTS } from './provider-hosts.ts';
 
 const PROVIDERS = ['ANTHROPIC', 'OPENAI', 'GEMINI', 'OPENROUTER', 'DEEPSEEK', 'AZURE', 'OLLAMA'];
 const QUIET = ['--yes-always', '--no-pretty', '--no-stream', '--no-check-update', '--no-show-release-notes'];
@@ -23,9 +33,18 @@ export const aider: Adapter = {
   cumulative: [],
   variables: (): string[] => ['AIDER_*', ...PROVIDERS.map((provider) => `${provider}_API_*`)],
 
+  footprint: (_env: NodeJS.ProcessEnv, home: string): Footprint => ({
+    hosts: PROVIDER_HOSTS,
+    folders: [],
+    login: [],
+    settings: inFolder(
+      home,
+      '.aider.conf.yml .aider.model.settings.yml .aider.model.metadata.json .aider/oauth-keys.env',
+    ),
+  }),
+
   invoke({ agent, rights, prompt, scratchDir, cwd }: AgentJob): Invocation {
-    const promptFile = join(scratchDir, 'aider-prompt.md');
-    writeFileSync(promptFile, prompt);
+    const promptFile = writeScratchFile(scratchDir, 'aider-prompt.md', prompt);
     ignoreCache(cwd);
     return {
       args: [

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import type { Rights } from '@crewbus/protocol';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, granted, hasAllRights, type Invocation, option } from './adapter.ts';
+import { type Adapter, type Footprint, granted, hasAllRights, type Invocation, inFolder, option } from './adapter.ts';
 import { readClaudeEvent } from './claude-stream.ts';
+import { vertexHosts } from './vertex-hosts.ts';
 
 const TOOLS = { read: ['Read', 'Grep', 'Glob'], write: ['Edit', 'Write', 'NotebookEdit'], run: ['Bash'] };
 
@@ -19,6 +21,24 @@ export const claude: Adapter = {
     ...(env.CLAUDE_CODE_USE_BEDROCK ? ['AWS_*'] : []),
     ...(env.CLAUDE_CODE_USE_VERTEX ? ['CLOUD_ML_REGION', 'VERTEX_REGION_*', 'GOOGLE_APPLICATION_CREDENTIALS'] : []),
   ],
+
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint {
+    const folder = env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+    const region = env.AWS_REGION ?? 'us-east-1';
+    return {
+      hosts: [
+        ...['api.anthropic.com', 'claude.ai', 'platform.claude.com', 'console.anthropic.com'],
+        ...(env.CLAUDE_CODE_USE_BEDROCK ? [`bedrock-runtime.${region}.amazonaws.com`] : []),
+        ...(env.CLAUDE_CODE_USE_VERTEX ? vertexHosts(env.CLOUD_ML_REGION) : []),
+      ],
+      folders: [folder],
+      login: inFolder(folder, '.credentials.json'),
+      settings: [
+        join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
+        ...inFolder(folder, 'settings.json CLAUDE.md agents commands hooks plugins rules skills local'),
+      ],
+    };
+  },
 
   invoke: ({ agent, rights, scratchDir, conversation }: AgentJob): Invocation => ({
     args: [

@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import { type Adapter, type Footprint, hasAllRights, type Invocation, inFolder, option, type Sign } from './adapter.ts';
 import { count, text } from './fields.ts';
 
 const itemSchema = z.looseObject({
@@ -26,6 +27,16 @@ export const codex: Adapter = {
   meteredKeys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
   cumulative: ['tokens'],
   variables: (): string[] => ['OPENAI_*', 'AZURE_OPENAI_*', 'CODEX_HOME', 'CODEX_API_KEY', 'CODEX_CA_CERTIFICATE'],
+
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint {
+    const folder = env.CODEX_HOME || join(home, '.codex');
+    return {
+      hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+      folders: [folder],
+      login: inFolder(folder, 'auth.json'),
+      settings: inFolder(folder, 'config.toml .env AGENTS.md hooks.json prompts rules'),
+    };
+  },
 
   invoke: (job: AgentJob): Invocation => ({
     args: [

@@ -1,9 +1,20 @@
-import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import {
+  type Adapter,
+  type Footprint,
+  granted,
+  hasAllRights,
+  type Invocation,
+  inFolder,
+  option,
+  type Sign,
+  writeScratchFile,
+} from './adapter.ts';
 import { count, text } from './fields.ts';
+import { vertexHosts } from './vertex-hosts.ts';
 
 const TOOLS = {
   read: ['read_file', 'read_many_files', 'list_directory', 'grep_search', 'glob'],
@@ -38,6 +49,23 @@ export const gemini: Adapter = {
     ...['GEMINI_API_KEY', 'GEMINI_MODEL', 'GEMINI_CLI_HOME', 'GEMINI_CLI_SYSTEM_*', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_*'],
     ...['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_VERTEX_BASE_URL', 'GOOGLE_GENAI_*', 'GOOGLE_APPLICATION_CREDENTIALS'],
   ],
+
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint {
+    const folder = join(env.GEMINI_CLI_HOME || home, '.gemini');
+    return {
+      hosts: [
+        'generativelanguage.googleapis.com',
+        'cloudcode-pa.googleapis.com',
+        ...vertexHosts(env.GOOGLE_CLOUD_LOCATION),
+      ],
+      folders: [folder],
+      login: inFolder(folder, 'oauth_creds.json google_accounts.json gemini-credentials.json'),
+      settings: inFolder(
+        folder,
+        'settings.json .env GEMINI.md trustedFolders.json commands extensions policies skills',
+      ),
+    };
+  },
 
   invoke(job: AgentJob): Invocation {
     const { args, ...place } = hasAllRights(job.rights) ? UNRESTRICTED : restrict(job);
@@ -82,11 +110,10 @@ export const gemini: Adapter = {
 
 /** No approval mode is read-only, since the model can leave plan mode by itself. A policy is. */
 function restrict({ rights, scratchDir, cwd, prompt }: AgentJob): Invocation {
-  const policy = join(scratchDir, 'gemini-policy.toml');
   const allowed = granted(rights, TOOLS);
   const deny = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n';
   const allow = `[[rule]]\ntoolName = ${JSON.stringify(allowed)}\ndecision = "allow"\npriority = 999\nallowRedirection = true\n`;
-  writeFileSync(policy, allowed.length > 0 ? deny + allow : deny);
+  const policy = writeScratchFile(scratchDir, 'gemini-policy.toml', allowed.length > 0 ? deny + allow : deny);
   const args = ['--skip-trust', '--approval-mode=default', `--policy=${policy}`];
   if (!existsSync(join(cwd, '.gemini'))) return { args };
   // No flag stops it running the hooks of a folder that the user trusts, so it starts in another.

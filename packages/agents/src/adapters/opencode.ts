@@ -1,8 +1,18 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import {
+  type Adapter,
+  type Footprint,
+  granted,
+  hasAllRights,
+  type Invocation,
+  inFolder,
+  option,
+  type Sign,
+} from './adapter.ts';
 import { amount, count, text } from './fields.ts';
+import { PROVIDER_HOSTS } from './provider-hosts.ts';
 
 const PERMISSIONS = { read: ['read', 'grep', 'glob', 'list'], write: ['edit'], run: ['bash'] };
 /** The providers whose keys it gets unasked. Others need the team's `env`. */
@@ -38,6 +48,20 @@ export const opencode: Adapter = {
   meteredKeys: [],
   cumulative: [],
   variables: (): string[] => ['OPENCODE_*', ...PROVIDERS.map((provider) => `${provider}_API_KEY`)],
+
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint {
+    const data = join(env.XDG_DATA_HOME || join(home, '.local/share'), 'opencode');
+    const config = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode');
+    return {
+      hosts: ['opencode.ai', '*.opencode.ai', 'models.dev', 'auth.openai.com', 'chatgpt.com', ...PROVIDER_HOSTS],
+      folders: [data, config],
+      login: inFolder(data, 'auth.json'),
+      settings: [
+        ...inFolder(config, 'opencode.json opencode.jsonc config.json AGENTS.md agents commands plugins skills'),
+        ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
+      ],
+    };
+  },
 
   invoke: (job: AgentJob): Invocation => ({
     args: [

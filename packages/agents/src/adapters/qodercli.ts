@@ -1,6 +1,16 @@
+import { join } from 'node:path';
 import type { Rights } from '@crewbus/protocol';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import {
+  type Adapter,
+  type Footprint,
+  granted,
+  hasAllRights,
+  type Invocation,
+  inFolder,
+  option,
+  type Sign,
+} from './adapter.ts';
 import { readClaudeEvent } from './claude-stream.ts';
 
 const TOOLS = { read: ['Read', 'Grep', 'Glob'], write: ['Edit', 'Write'], run: ['Bash'] };
@@ -11,6 +21,16 @@ export const qodercli: Adapter = {
   meteredKeys: [],
   cumulative: [],
   variables: (): string[] => ['QODER_*'],
+
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint {
+    const folder = env.QODER_CONFIG_DIR || join(home, '.qoder');
+    return {
+      hosts: ['*.qoder.sh', '*.qoder.com'],
+      folders: [folder],
+      login: inFolder(folder, '.auth'),
+      settings: inFolder(folder, 'settings.json AGENTS.md agents commands skills bin'),
+    };
+  },
 
   invoke: ({ agent, rights, scratchDir, conversation }: AgentJob): Invocation => ({
     args: [

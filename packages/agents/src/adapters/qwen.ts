@@ -1,7 +1,17 @@
+import { join } from 'node:path';
 import type { Rights } from '@crewbus/protocol';
 import { z } from 'zod';
 import type { AgentJob } from '../run/agent-job.ts';
-import { type Adapter, granted, hasAllRights, type Invocation, option, type Sign } from './adapter.ts';
+import {
+  type Adapter,
+  type Footprint,
+  granted,
+  hasAllRights,
+  type Invocation,
+  inFolder,
+  option,
+  type Sign,
+} from './adapter.ts';
 import { readClaudeEvent } from './claude-stream.ts';
 
 const TOOLS = {
@@ -11,6 +21,7 @@ const TOOLS = {
 };
 /** These could act with other rights than the agent's own. */
 const DELEGATING_TOOLS = ['agent', 'skill', 'enter_worktree', 'exit_plan_mode'];
+const DASHSCOPE = ['dashscope', 'dashscope-intl', 'dashscope-us', 'coding.dashscope', 'coding-intl.dashscope'];
 const API_ERROR = /^\[API Error: /;
 /** Only after a rate limit does it pause this long. */
 const longPauseSchema = z.object({ subtype: z.literal('retry'), data: z.object({ delayMs: z.number().min(30_000) }) });
@@ -21,6 +32,16 @@ export const qwen: Adapter = {
   meteredKeys: [],
   cumulative: ['tokens'],
   variables: (): string[] => ['QWEN_*', 'OPENAI_*', 'DASHSCOPE_*', 'BAILIAN_*'],
+
+  footprint(env: NodeJS.ProcessEnv, home: string): Footprint {
+    const folder = env.QWEN_HOME || join(home, '.qwen');
+    return {
+      hosts: ['chat.qwen.ai', 'portal.qwen.ai', ...DASHSCOPE.map((name) => `${name}.aliyuncs.com`)],
+      folders: [folder],
+      login: inFolder(folder, 'oauth_creds.json'),
+      settings: inFolder(folder, 'settings.json .env QWEN.md agents commands skills'),
+    };
+  },
 
   invoke: ({ agent, rights, scratchDir, conversation }: AgentJob): Invocation => ({
     args: [

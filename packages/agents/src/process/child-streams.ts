@@ -21,11 +21,11 @@ export interface OutputPipe {
 }
 
 /** A descriptor from which the text can be read. The caller closes it. */
-export function openInput(text: string): number {
+export function openUnnamedFile(text: string, flags: 'r' | 'a+'): number {
   const file = temporaryName();
   try {
     writeFileSync(file, text, { flag: 'wx', mode: 0o600 });
-    return openSync(file, 'r');
+    return openSync(file, flags);
   } finally {
     rmSync(file, { force: true });
   }

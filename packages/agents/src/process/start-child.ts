@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { openInput, openOutput } from './child-streams.ts';
+import { openOutput, openUnnamedFile } from './child-streams.ts';
 
 const START_FAULTS: Record<string, string> = {
   ENOENT: 'was not found',
@@ -15,6 +15,8 @@ export interface ChildRequest {
   cwd: string;
   env: Record<string, string>;
   stdin?: string | Readable;
+  /** The child gets them from number 3 on. The caller closes them. */
+  descriptors?: number[];
 }
 
 export interface Child {
@@ -27,13 +29,13 @@ export interface Child {
 
 /** Starts a program as the leader of a new process group. */
 export async function startChild(request: ChildRequest): Promise<Child | { kind: 'not_started'; cause: string }> {
-  const { argv, cwd, env, stdin } = request;
+  const { argv, cwd, env, stdin, descriptors = [] } = request;
   const [program = '', ...args] = argv;
-  const input = typeof stdin === 'string' ? openInput(stdin) : stdin ? 'pipe' : 'ignore';
+  const input = typeof stdin === 'string' ? openUnnamedFile(stdin, 'r') : stdin ? 'pipe' : 'ignore';
   const [out, err] = [openOutput(), openOutput()];
   const stdio = [input, out?.writer ?? 'pipe', err?.writer ?? 'pipe'] as const;
   try {
-    const child = spawn(program, args, { cwd, env, detached: true, stdio: [...stdio] });
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: [...stdio, ...descriptors] });
     const [stdout, stderr] = [out?.reader ?? child.stdout, err?.reader ?? child.stderr];
     if (child.pid === undefined || !stdout || !stderr) throw (await once(child, 'error'))[0];
     // A program need not read its input.

@@ -11,18 +11,29 @@ const DRAIN_MS = 200;
 
 export type OutputStream = 'stdout' | 'stderr';
 
-export type ProcessEnd =
+export type ProcessEnd = (
   | { kind: 'exited'; code: number }
   | { kind: 'signalled'; signal: NodeJS.Signals }
   | { kind: 'timed_out' }
   | { kind: 'aborted' }
-  | { kind: 'not_started'; cause: string };
+  | { kind: 'not_started'; cause: string }
+) & {
+  /** What the sandbox kept it from, with the setting that would allow it. */
+  note?: string;
+};
 
 export interface ProcessRequest extends ChildRequest {
   timeoutMs: number;
   signal: AbortSignal;
   /** If it throws, the process is stopped and `superviseProcess` rejects with that error. */
   onOutput(stream: OutputStream, text: string): void;
+  /** For a launcher that waits for a program in another group. Stopping that one gives the program time to end. */
+  innerGroup?(): number | undefined;
+}
+
+/** A reason for failure, with the end's note if it has one. */
+export function withNote(reason: string, { note }: ProcessEnd): string {
+  return note ? `${reason} (${note})` : reason;
 }
 
 /** Runs a program to its end. However that comes, its descendants end with it. */
@@ -57,8 +68,13 @@ async function watch(child: Child, tag: ProcessTag, request: ProcessRequest): Pr
   cancelTimer();
   request.signal.removeEventListener('abort', abort);
   if (end.kind === 'timed_out' || end.kind === 'aborted') {
-    sendSignal(-group, 'SIGTERM');
+    const inner = request.innerGroup?.();
+    sendSignal(-(inner ?? group), 'SIGTERM');
     await atMost(GRACE_MS, closed);
+    if (inner && child.process.exitCode === null) {
+      sendSignal(inner, 'SIGKILL');
+      await atMost(GRACE_MS, closed);
+    }
   }
   sendSignal(-group, 'SIGKILL');
   await tag.sweep();

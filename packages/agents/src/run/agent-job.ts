@@ -1,6 +1,7 @@
 import type { Agent, Conversation, Rights, Usage } from '@crewbus/protocol';
 import type { Secrets } from '../output/secrets.ts';
 import type { Transcript } from '../output/transcript.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 
 export interface AgentJob {
   agent: Agent;
@@ -18,6 +19,7 @@ export interface AgentJob {
   secrets: Secrets;
   /** The conversation to carry on. */
   conversation?: Conversation;
+  sandbox?: Sandbox;
 }
 
 export type AgentEnd =

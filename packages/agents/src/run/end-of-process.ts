@@ -1,4 +1,4 @@
-import type { ProcessEnd } from '../process/supervise-process.ts';
+import { type ProcessEnd, withNote } from '../process/supervise-process.ts';
 import type { ProgramRun } from './agent-job.ts';
 
 /** What a process's end means for an agent, where nothing else explains it. */
@@ -7,12 +7,12 @@ export function endOfProcess(end: ProcessEnd, agentName: string, text: string): 
   switch (end.kind) {
     case 'exited':
       if (end.code === 0) return { kind: 'finished', text };
-      return { kind: 'failed', reason: `${agent} exited with code ${end.code}`, text };
+      return { kind: 'failed', reason: withNote(`${agent} exited with code ${end.code}`, end), text };
     case 'signalled':
-      return { kind: 'failed', reason: `${agent} was killed by ${end.signal}`, text };
+      return { kind: 'failed', reason: withNote(`${agent} was killed by ${end.signal}`, end), text };
     case 'not_started':
       return { kind: 'missing', reason: `${agent} can't start: ${end.cause}` };
     default:
-      return end;
+      return { kind: end.kind };
   }
 }

@@ -3,7 +3,7 @@ import { ndJsonStream } from '@agentclientprotocol/sdk';
 import { converse } from '../adapters/acp.ts';
 import type { Sign } from '../adapters/adapter.ts';
 import { TextTail } from '../output/text-tail.ts';
-import { superviseProcess } from '../process/supervise-process.ts';
+import { runProcess } from '../sandbox/run-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { LAST_WORDS_LENGTH, Session } from './session.ts';
 
@@ -33,7 +33,7 @@ export async function runAcp(argv: string[], job: AgentJob): Promise<ProgramRun>
       if (!fromAgent.writableEnded) note({ kind: 'failed', message: error.message });
     })
     .finally(() => over.abort());
-  const end = await superviseProcess({
+  const end = await runProcess({
     ...job,
     argv,
     stdin: toAgent,

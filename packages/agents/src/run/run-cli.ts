@@ -3,7 +3,8 @@ import type { CliName } from '@crewbus/protocol';
 import { ADAPTERS } from '../adapters/index.ts';
 import { LineSplitter } from '../output/line-splitter.ts';
 import { TextTail } from '../output/text-tail.ts';
-import { type OutputStream, superviseProcess } from '../process/supervise-process.ts';
+import type { OutputStream } from '../process/supervise-process.ts';
+import { runProcess } from '../sandbox/run-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { LAST_WORDS_LENGTH, Session } from './session.ts';
 
@@ -33,7 +34,8 @@ export async function runCli(cli: CliName, job: AgentJob): Promise<ProgramRun> {
     stderr: new LineSplitter((line) => readLine('stderr', line)),
   };
   const { args, env, cwd = job.cwd, stdin = job.prompt } = adapter.invoke(job);
-  const end = await superviseProcess({
+  const end = await runProcess({
+    sandbox: job.sandbox,
     argv: [cli, ...args],
     cwd,
     env: { ...job.env, ...env },

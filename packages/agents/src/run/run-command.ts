@@ -1,6 +1,6 @@
 import { LIMITS, type Program, UNKNOWN_USAGE } from '@crewbus/protocol';
 import { TextTail } from '../output/text-tail.ts';
-import { superviseProcess } from '../process/supervise-process.ts';
+import { runProcess } from '../sandbox/run-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { endOfProcess } from './end-of-process.ts';
 
@@ -19,7 +19,7 @@ export async function runCommand(
     return { ...run, end: { kind: 'failed', reason, text: '' } };
   }
   const output = new TextTail(LIMITS.fileBytes);
-  const end = await superviseProcess({
+  const end = await runProcess({
     ...job,
     ...(prompt_flag ? { argv: [...argv, prompt_flag, job.prompt.replaceAll('\0', '')] } : { argv, stdin: job.prompt }),
     onOutput(stream, text): void {

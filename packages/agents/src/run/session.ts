@@ -1,7 +1,7 @@
 import { LIMITS } from '@crewbus/protocol';
 import type { Adapter, Fault, Sign } from '../adapters/adapter.ts';
 import { TextTail } from '../output/text-tail.ts';
-import type { ProcessEnd } from '../process/supervise-process.ts';
+import { type ProcessEnd, withNote } from '../process/supervise-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { classifyFault, statedWaitSeconds } from './classify-fault.ts';
 import { describeSign } from './describe-sign.ts';
@@ -102,7 +102,7 @@ export class Session {
     const wasStoppedHere = state.kind === 'given_up' && !this.#job.signal.aborted;
     if (plain.kind !== 'finished' && plain.kind !== 'failed' && !wasStoppedHere) return plain;
     if (state.kind === 'finished') return plain;
-    if (state.kind !== 'running') return this.#failure(state.fault, `agent "${name}" failed`);
+    if (state.kind !== 'running') return this.#failure(state.fault, withNote(`agent "${name}" failed`, end));
     const summary = plain.kind === 'failed' ? plain.reason : `agent "${name}" ended without an answer`;
     return this.#failure(this.#refusals.at(-1) ?? { message: lastWords }, summary);
   }

@@ -7,7 +7,7 @@ import { print, printJson } from '../terminal/print.ts';
 export function addDoctor(program: Command): void {
   addCommand(program, {
     usage: 'doctor',
-    summary: 'Check git, NATS, the agent CLIs and the team file, and give the fix for each problem',
+    summary: 'Check git, NATS, the agent CLIs, the team file and the sandbox, and give the fix for each problem',
     examples: ['crewbus doctor'],
     takes: ['team', 'json'],
   }).action(async (options: CommonOptions) => {

@@ -1,4 +1,5 @@
 import { pipeline } from 'node:stream/promises';
+import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
 import { eventsOf, type Recheck, type RunRecord, rebuildRepository, recheckTips } from '@crewbus/audit';
 import { counted, fold, type RunState, shortId, summaryOf } from '@crewbus/run-state';
 import { type Command, InvalidArgumentError } from 'commander';
@@ -41,6 +42,8 @@ async function replay(record: RunRecord, options: ReplayOptions): Promise<void> 
   if (rebuilt && !options.json) print(`Rebuilt ${rebuilt.branch} at ${rebuilt.head} in ${rebuilt.folder}.`);
 
   const onResult = (recheck: Recheck): void => (options.json ? say : print)(describeRecheck(recheck));
+  hideFromSandboxes(options.state);
+  onMissingSandbox(say);
   const rechecks = options.recheck
     ? await recheckTips(record, { lastSeq, signal: interruption(), onResult })
     : undefined;

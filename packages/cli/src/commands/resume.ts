@@ -1,7 +1,7 @@
 import { hasEnded } from '@crewbus/run-state';
 import type { Command } from 'commander';
 import { attendRun } from '../live/attend-run.ts';
-import { announceTeam } from '../load-team.ts';
+import { announceSandbox, announceTeam } from '../load-team.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { openRun } from '../read-run.ts';
@@ -24,6 +24,7 @@ export function addResume(program: Command): void {
       const repository = await (deployment ? repositoryIfAny : repositoryOf)(options);
       const team =
         options.team === undefined || !repository ? null : (await announceTeam(repository, options.team)).team;
+      if (!team && !deployment) await announceSandbox(state.team);
       const attended = await attendRun({
         folder,
         deployment,

@@ -11,6 +11,7 @@ import type { CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { examineDeployment } from '../remote/examine-deployment.ts';
 import { say } from '../terminal/print.ts';
+import { examineSandbox } from './examine-sandbox.ts';
 
 /** The text of anything but `ok` holds the fix. */
 export interface Diagnosis {
@@ -25,7 +26,14 @@ export async function examine(options: CommonOptions): Promise<Diagnosis[]> {
   if (options.server !== undefined) return examineDeployment(options.server);
   const [git, repository] = await examineGit(options);
   const [teamFile, team] = repository ? await examineTeam(repository, options.team) : [[], null];
-  return [git, examineSqlite(), await examineNats(), ...(await examineClis(team)), ...teamFile];
+  return [
+    git,
+    examineSqlite(),
+    await examineNats(),
+    ...(await examineClis(team)),
+    ...teamFile,
+    await examineSandbox(team),
+  ];
 }
 
 async function examineGit(options: CommonOptions): Promise<[Diagnosis, UserRepository | null]> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { agentForm, reviewerForm } from './agent-form.ts';
+import { sandboxForm, sandboxMode } from './sandbox-form.ts';
 import { artifactsForm, constraintForm, mergeRulesForm, priceForm, reviewForm, teamForm } from './team-form.ts';
 
 /** For editors: the team file's forms, put together. */
@@ -14,6 +15,7 @@ export function teamFileJsonSchema(): object {
     agents: listOrByName(agent).describe('The agents that do the tasks. The first is the default'),
     review: reviewForm.extend({ agents: listOrByName(reviewer).optional() }).describe('Independent review'),
     merge_rules: mergeRules,
+    sandbox: z.union([sandboxMode, sandboxForm]).describe('How agents, setup commands and checks are confined'),
     artifacts: artifactsForm.extend({ merge_rules: mergeRules, path: z.string() }).partial(),
     constraints: z.array(z.union([constraintForm, z.string()])).describe('Standing rules, or the path of their file'),
     prices: z.record(z.string(), priceForm).describe('US dollars for a million tokens, by model, agent or CLI'),

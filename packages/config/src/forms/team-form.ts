@@ -12,11 +12,6 @@ const variable = z
   .trim()
   .regex(/^[A-Za-z_]\w*$/, VARIABLE_FAULT);
 
-const sandbox = z.preprocess(
-  (value) => (value === false ? 'off' : typeof value === 'string' ? value.toLowerCase() : value),
-  z.enum(['off', 'auto'], 'Crewbus has no sandbox yet; use off or auto, and run Crewbus in a container to confine it'),
-);
-
 /** A bare word such as `always` is refused: as a glob, it would ask for no approval at all. */
 const approval = z.preprocess(
   (value, context) => {
@@ -76,7 +71,7 @@ export const teamForm = z
     setup: commands.describe('Shell commands that prepare each worktree'),
     copy: globs.describe('Ignored files to copy into each worktree'),
     env: commaList(variable).describe('Names of the variables to pass on'),
-    sandbox: sandbox.describe('Crewbus has no sandbox yet, so both values run agents unconfined'),
+    sandbox: part,
     max_concurrency: count(1, LIMITS.concurrency).describe('Tasks at work at once'),
     max_retry_steps: count(1).describe('Attempts that a task gets before it is BLOCKED'),
     task_timeout_seconds: seconds.describe('For the agent, in each attempt'),

@@ -7,7 +7,7 @@ import { checkInstalled, checkPipeline, checkReferences } from './check-agents.t
 import { namesProgram } from './program.ts';
 import { readAgent, readAgents, type Surroundings, type WrittenAgent } from './read-agents.ts';
 import { readReview } from './read-review.ts';
-import { readConstraints, readMergeRules, readPrices } from './read-rules.ts';
+import { readConstraints, readMergeRules, readPrices, readSandbox } from './read-rules.ts';
 
 export const DEFAULT_TEAM_FILES = ['crewbus.yaml', 'team_config.json'];
 
@@ -34,6 +34,7 @@ export async function readTeam(
     merge_rules: readMergeRules(at('merge_rules'), at('artifacts'), values.auto_merge ?? true),
     constraints: await readConstraints(at('constraints'), files),
     prices: readPrices(at('prices')),
+    sandbox: readSandbox(at('sandbox')),
   });
   team.merge_rules.protected = [...new Set([...team.merge_rules.protected, ...DEFAULT_TEAM_FILES, ...files.globs()])];
   team.contracts = contractGlobsOf(team);

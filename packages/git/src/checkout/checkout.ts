@@ -3,6 +3,7 @@ import path from 'node:path';
 import { writeFileWhole } from '@crewbus/artifacts';
 import { matcherOf } from '@crewbus/protocol';
 import { GitError } from '../errors.ts';
+import { foldersBehind } from '../private/borrowing.ts';
 import type { PrivateRepository } from '../private/private-repository.ts';
 import { MODES, type TreeEntry } from '../private/trees.ts';
 import { type Edit, type Exemptions, editsIn, treeWith } from './edits.ts';
@@ -96,6 +97,14 @@ export class Checkout {
     const result = await run();
     this.save({ ...this.current(), busy: false });
     return result;
+  }
+
+  /** What git in the folder reads from outside it. Nothing where files are hidden, since they would be there. */
+  async borrowedFolders(): Promise<string[]> {
+    const layout = this.current();
+    if (layout.hidden.length > 0) return [];
+    const { top, submodules } = await this.contentsOf(layout);
+    return [top, ...submodules].flatMap(({ repository }) => foldersBehind(path.join(repository.gitDir, 'objects')));
   }
 
   /** Whether a file at this path would displace a tracked one. */

@@ -1,12 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Git } from '../git.ts';
 import { shallowBoundaries } from '../private/borrowing.ts';
 import { CREWBUS_IDENTITY } from '../private/commits.ts';
-import { type Config, lfsConfig, startGitDirectory } from '../private/git-directory.ts';
+import { type Config, type GitDirectory, lfsConfig, startGitDirectory } from '../private/git-directory.ts';
 import { listTree, MODES, putInIndex, type TreeEntry } from '../private/trees.ts';
 import type { Layer } from './layer.ts';
 
 const BRANCH = 'work';
+
+interface Start extends Pick<GitDirectory, 'objectFormat' | 'alternates'> {
+  head: string;
+  shallow: string;
+}
 
 /**
  * Writes the `.git` that agents and checks see, and returns its HEAD. Crewbus's own git never opens it, and its
@@ -17,9 +23,18 @@ export async function writeThrowaway(layer: Layer, isHidden: ((file: string) => 
   const origin = path.join(gitDir, 'origin');
   const indexFile = path.join(gitDir, 'index');
   const head = isHidden ? await commitWithout(layer, isHidden) : layer.commit;
+  const { repository } = layer;
+  // Borrowed objects would include the hidden files, so then it has its own, and no history.
+  const source = isHidden
+    ? { alternates: [], shallow: `${head}\n` }
+    : {
+        alternates: [path.join(repository.gitDir, 'objects'), ...repository.alternates],
+        shallow: shallowBoundaries(repository.source.commonDir),
+      };
+  const start = { ...source, head, objectFormat: repository.source.objectFormat };
 
-  writeGitDirectory(layer, gitDir, head, configOf(gitDir, origin));
-  writeGitDirectory(layer, origin, head, {
+  writeGitDirectory(gitDir, start, configOf(gitDir, origin));
+  writeGitDirectory(origin, isHidden ? { ...start, alternates: [path.join(gitDir, 'objects')] } : start, {
     core: { bare: 'true', hooksPath: '/dev/null' },
     receive: { autoGc: 'false', shallowUpdate: 'true' },
   });
@@ -27,7 +42,9 @@ export async function writeThrowaway(layer: Layer, isHidden: ((file: string) => 
   writeFileSync(path.join(gitDir, 'packed-refs'), `${head} refs/remotes/origin/${BRANCH}\n`);
   layer.copyIndexTo(indexFile);
   if (isHidden) {
-    await putInIndex(layer.git().with({ variables: { GIT_INDEX_FILE: indexFile } }), removals(layer.entries, isHidden));
+    const git = layer.git().with({ variables: { GIT_INDEX_FILE: indexFile } });
+    await putInIndex(git, removals(layer.entries, isHidden));
+    await copyObjects(git, [head, await git.line(['write-tree'])], gitDir);
   }
   return head;
 }
@@ -54,10 +71,16 @@ function configOf(gitDir: string, origin: string): Config {
   };
 }
 
-function writeGitDirectory({ repository }: Layer, gitDir: string, head: string, config: Config): void {
-  const { objectFormat, commonDir } = repository.source;
-  const alternates = [path.join(repository.gitDir, 'objects'), ...repository.alternates];
-  const shallow = shallowBoundaries(commonDir);
+/** The commits and trees with their files, but without their history. */
+async function copyObjects(git: Git, tips: string[], gitDir: string): Promise<void> {
+  const input = await git.line(['rev-list', '--objects', '--no-object-names', '--no-walk', ...tips]);
+  const folder = path.join(gitDir, 'objects/pack');
+  mkdirSync(folder);
+  await git.run(['pack-objects', '--quiet', '--window=0', path.join(folder, 'pack')], { input: `${input}\n` });
+}
+
+function writeGitDirectory(gitDir: string, start: Start, config: Config): void {
+  const { objectFormat, alternates, head, shallow } = start;
   const files = {
     ...startGitDirectory(gitDir, { objectFormat, branch: BRANCH, alternates, config }),
     [`refs/heads/${BRANCH}`]: `${head}\n`,

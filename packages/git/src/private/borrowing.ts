@@ -15,6 +15,17 @@ export function borrowFrom(source: UserRepository, gitDir: string): string[] {
   return [objects, path.join(standIn, 'objects')];
 }
 
+/** Git's own limit. */
+const MAX_ALTERNATES_DEPTH = 5;
+
+/** A folder of objects, those that it borrows from in turn, and the LFS store beside each. */
+export function foldersBehind(objects: string, depth = 0): string[] {
+  const file = path.join(objects, 'info/alternates');
+  const lines = depth < MAX_ALTERNATES_DEPTH && existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
+  const alternates = lines.filter((line) => /^[^#]/.test(line)).map((line) => path.resolve(objects, line));
+  return [objects, path.join(objects, '../lfs'), ...alternates.flatMap((folder) => foldersBehind(folder, depth + 1))];
+}
+
 /** The commits at which a shallow clone's history ends, a line each. Empty for a full clone. */
 export function shallowBoundaries(gitDir: string): string {
   const file = path.join(gitDir, 'shallow');

@@ -48,7 +48,7 @@ export class AgentSession {
     this.transcript.close();
   }
 
-  private run(prompt: string, conversation?: Conversation): Promise<AgentRun> {
+  private async run(prompt: string, conversation?: Conversation): Promise<AgentRun> {
     const { order, folder, workspace, signal } = this.job;
     const { agent, preparation, timeout_seconds } = order.payload;
     const { rights, secrets, variables } = this.setting;
@@ -59,7 +59,9 @@ export class AgentSession {
       CREWBUS_BRIEF: folder.briefFile,
       CREWBUS_RESULT: folder.resultFile,
     };
-    const places = { cwd: workspace.path, scratchDir: folder.scratch, resultFile: folder.resultFile };
+    const occupant = { agent, rights, scratchDir: folder.scratch, conversationsFolder: folder.conversations };
+    const sandbox = { ...(await workspace.sandbox(preparation)), occupant };
+    const places = { cwd: workspace.path, sandbox, scratchDir: folder.scratch, resultFile: folder.resultFile };
     const limits = { rights, timeoutMs: timeout_seconds * 1000, signal };
     const talk = { agent, prompt, conversation, secrets, transcript: this.transcript };
     return withPort((port) => runAgent({ ...talk, ...places, ...limits, env: { ...env, PORT: String(port) } }));

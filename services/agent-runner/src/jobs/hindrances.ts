@@ -1,3 +1,4 @@
+import { SandboxError } from '@crewbus/agents';
 import { isDiskFull } from '@crewbus/artifacts';
 import { excerpt, type Hindrance, messageOf, oneLine, type SetbackCause } from '@crewbus/protocol';
 
@@ -10,6 +11,7 @@ export const INTERRUPTED = setback('interrupted', 'the job was stopped');
 /** A fault of the host or of Crewbus, which is never held against the agent. */
 export function hindranceOfError(error: unknown): Hindrance {
   const cause = oneLine(messageOf(error), 600);
+  if (error instanceof SandboxError) return { kind: 'halted', reason: `the runner can't go on: ${cause}` };
   return isDiskFull(error)
     ? { kind: 'halted', reason: `the runner's disk is full (${cause}); free some space, then run "crewbus resume"` }
     : setback('crash', `the runner failed: ${cause}`);

@@ -23,12 +23,15 @@ export class JobFolder {
   readonly scratch: string;
   readonly briefFile: string;
   readonly resultFile: string;
+  /** Shared by all jobs. A sandboxed CLI keeps its conversations there. */
+  readonly conversations: string;
   private readonly root: string;
   private readonly recordFile: string;
   private readonly reportFile: string;
 
   constructor(jobsFolder: string, lease: string) {
     this.root = path.join(jobsFolder, lease);
+    this.conversations = path.resolve(jobsFolder, '../conversations');
     this.recordFile = path.join(this.root, 'job.json');
     this.reportFile = path.join(this.root, 'report.json');
     this.transcriptFile = path.join(this.root, 'transcript.log');

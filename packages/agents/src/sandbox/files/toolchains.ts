@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isWithin, routeTo } from './paths.ts';
+
+/** Programs, libraries and their settings. No user's data lives here, and no daemon's socket. */
+export const SYSTEM = [
+  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/sys', '/nix/store', '/gnu/store'],
+  ...['/var/lib/ca-certificates', '/var/cache/fontconfig'],
+];
+
+/** In the home folder: what version managers' shims lead to, and the settings of package managers. */
+const IN_HOME = `.rustup .volta .asdf .local/lib .local/share/mise .local/share/uv/python .local/share/pnpm/global
+  .tool-versions .config/mise .npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pip .pip .config/uv .cargo/config.toml
+  .config/go/env .gemrc .bundle/config .m2/settings.xml .gradle/gradle.properties`.split(/\s+/);
+
+/** Each holds a path, or a list of paths, that programs only read. A job has only those meant for it. */
+const PATH_VARIABLES = `SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO
+  CODEX_CA_CERTIFICATE CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_CLIENT_KEY GOOGLE_APPLICATION_CREDENTIALS
+  NVM_DIR VOLTA_HOME ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR PYENV_ROOT VIRTUAL_ENV CONDA_PREFIX RBENV_ROOT GEM_PATH
+  RUSTUP_HOME GOROOT JAVA_HOME MAVEN_HOME ANDROID_HOME DOTNET_ROOT PKG_CONFIG_PATH LD_LIBRARY_PATH`.split(/\s+/);
+
+const linked = new Map<string, { changedMs: number; paths: string[] }>();
+
+/** What it takes, beyond the system's folders, to run the programs on PATH and those that `argv` names. */
+export function toolchainPaths(env: Record<string, string>, argv: readonly string[], home: string): string[] {
+  const listed = (name: string): string[] => (env[name] ?? '').split(':').filter(isAbsolute);
+  const named = argv.filter((word) => isAbsolute(word) && routeTo(word).stats?.isFile());
+  const paths = [
+    ...IN_HOME.map((path) => join(home, path)),
+    ...PATH_VARIABLES.flatMap(listed),
+    ...listed('PATH').flatMap((folder) => [folder, installationOf(folder), ...linkedFrom(folder)]),
+    ...named.flatMap(neededBy),
+  ];
+  // These hold far more than a toolchain.
+  const isTooWide = (path: string): boolean => [join(home, '.local'), '/tmp'].some((wide) => isWithin(wide, path));
+  return [...new Set(paths.map((path) => resolve(path)))].filter((path) => !isTooWide(path) && !isInSystem(path));
+}
+
+function isInSystem(path: string): boolean {
+  return SYSTEM.some((folder) => isWithin(path, folder));
+}
+
+/** The tree of packages that a folder is in, or the prefix whose `bin` it is. Otherwise the folder itself. */
+function installationOf(folder: string): string {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
+  if (packages) return packages;
+  const prefix = dirname(folder);
+  const isPrefix = ['lib', 'libexec', 'versions'].some((name) => existsSync(join(prefix, name)));
+  return isPrefix && /^(s?bin|shims)$/.test(basename(folder)) ? prefix : folder;
+}
+
+function neededBy(program: string): string[] {
+  const folder = dirname(routeTo(program).real);
+  const installation = installationOf(folder);
+  return installation === folder && !folder.includes('/node_modules') ? [program] : [program, installation];
+}
+
+/** Installers put links on PATH, to programs that they keep elsewhere. */
+function linkedFrom(folder: string): string[] {
+  try {
+    const changedMs = statSync(folder).mtimeMs;
+    const known = linked.get(folder);
+    if (known?.changedMs === changedMs) return known.paths;
+    const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+    const { real } = routeTo(folder);
+    const targets = links.map(({ name }) => resolve(real, readlinkSync(join(folder, name))));
+    const paths = targets.filter((target) => !isInSystem(target) && routeTo(target).stats?.isFile()).flatMap(neededBy);
+    linked.set(folder, { changedMs, paths });
+    return paths;
+  } catch {
+    // A folder on PATH may be missing, or closed to this user.
+    return [];
+  }
+}

@@ -1,0 +1,72 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { findProgram } from '../../environment/find-program.ts';
+import { TextTail } from '../../output/text-tail.ts';
+import { superviseProcess } from '../../process/supervise-process.ts';
+import { homeOf } from '../files/paths.ts';
+import { asLines, textOf, urlsAfter } from './urls-in-settings.ts';
+
+const EITHER_PLACE = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.cargo/config.toml'];
+const IN_CHECKOUT = [...EITHER_PLACE, 'bunfig.toml', 'requirements.txt', 'pyproject.toml', 'uv.toml', 'Gemfile'];
+const IN_HOME = [...EITHER_PLACE, '.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml', '.config/go/env'];
+const REGISTRY = /registry(?:Server)?|index(?:[_-]url)?|GOPROXY|(?<=^|\n)source|(?<=^|\n)url/;
+
+/** Each prints the addresses that it would fetch packages from. */
+const QUESTIONS = [
+  ['npm', 'config', 'get', 'registry'],
+  ['yarn', 'config', 'get', 'registry'],
+  ['python3', '-I', '-c', 'from pip._internal.models.index import PyPI as p; print(p.url, p.file_storage_domain)'],
+  ['go', 'env', 'GOPROXY', 'GOSUMDB'],
+  ['gem', 'sources'],
+];
+const ASK_TIMEOUT_MS = 20_000;
+
+const answers = new Map<string, Promise<string[]>>();
+
+/** From the user's own files. A worktree's would let an agent open any host. */
+export function configuredRegistries(checkout: string, env: Record<string, string>): string[] {
+  const home = homeOf(env);
+  const files = [...IN_CHECKOUT.map((name) => join(checkout, name)), ...IN_HOME.map((name) => join(home, name))];
+  const maven = textOf(join(home, '.m2/settings.xml')).replace(/<!--.*?-->/gs, '');
+  return [
+    ...urlsAfter(REGISTRY, [asLines(env), ...[...files, '/etc/pip.conf'].map(textOf)]),
+    ...urlsAfter(/<url/, [maven]),
+  ];
+}
+
+/** What the installed tools use where nothing is configured. Asking takes a while, so it waits for the first need. */
+export function defaultRegistries(env: Record<string, string>): Promise<string[]> {
+  const basics = { PATH: env.PATH ?? '', HOME: homeOf(env), COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local' };
+  const key = JSON.stringify(basics);
+  const known = answers.get(key) ?? askAll(basics, env.CARGO_HOME ?? join(basics.HOME, '.cargo'));
+  answers.set(key, known);
+  return known;
+}
+
+async function askAll(env: Record<string, string>, cargoHome: string): Promise<string[]> {
+  const installed = QUESTIONS.filter(([program = '']) => findProgram(program, env.PATH));
+  const said = await Promise.all([...installed.map((argv) => ask(argv, env)), usedByCargo(cargoHome)]);
+  return said.flatMap((text) => text.split(/[\s,|]+/)).filter((word) => word.includes('.'));
+}
+
+async function ask(argv: string[], env: Record<string, string>): Promise<string> {
+  const output = new TextTail(4000);
+  const end = await superviseProcess({
+    ...{ argv, cwd: '/', env, timeoutMs: ASK_TIMEOUT_MS, signal: new AbortController().signal },
+    onOutput(stream, text): void {
+      if (stream === 'stdout') output.push(text);
+    },
+  });
+  return end.kind === 'exited' && end.code === 0 ? output.last() : '';
+}
+
+/** Cargo can't be asked, but it keeps a folder `HOST-HASH` for each index that it has used. */
+async function usedByCargo(cargoHome: string): Promise<string> {
+  const indexes = join(cargoHome, 'registry/index');
+  const names = await readdir(indexes).catch((): string[] => []);
+  const hosts = names.flatMap((name) => {
+    const downloads = urlsAfter(/"dl/, [textOf(join(indexes, name, 'config.json'))]);
+    return downloads.length > 0 ? [name.replace(/-\w+$/, ''), ...downloads] : [];
+  });
+  return hosts.join(' ');
+}
