@@ -138,7 +138,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   // Agents that can't work for now. `program` is a CLI's name, or `agent:NAME`.
   event('program_held', {
     program: z.string(),
-    cause: z.enum(['rate_limit', 'login', 'missing_program']),
+    cause: z.enum(['rate_limit', 'login', 'missing_program', 'no_runner']),
     reason,
     until: timeSchema.nullable(),
   }),

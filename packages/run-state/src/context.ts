@@ -13,6 +13,8 @@ export interface Context {
   readonly newLease: () => string;
   readonly supervisor: string | null;
   readonly runners: readonly AvailableRunner[];
+  /** In a deployment, once `runners` is known to list all that are up. */
+  readonly runnersMayJoin?: boolean;
   /** Revoked leases that a live runner still holds, and whose work is on its way. */
   readonly lingering: ReadonlySet<string>;
 }

@@ -3,6 +3,7 @@ import type { Context, Input, Refusal, Rule } from './context.ts';
 import { evolve } from './evolve/index.ts';
 import { hasEnded } from './queries.ts';
 import { askOrchestrator } from './rules/ask-orchestrator.ts';
+import { awaitRunners } from './rules/await-runners.ts';
 import { concludeReviews } from './rules/conclude-reviews.ts';
 import { blameCulprit, dropNeedlessBatches, startBatches } from './rules/merge-queue.ts';
 import { onDecision } from './rules/on-decision.ts';
@@ -12,6 +13,7 @@ import { releaseHolds } from './rules/program-holds.ts';
 import { checkBase, moveBranch } from './rules/run-branch.ts';
 import { continueRun, finishRun, pauseUnattended, waitForPerson } from './rules/run-status.ts';
 import { signOff } from './rules/sign-off.ts';
+import { withSlotTaken } from './rules/slots.ts';
 import { excuseReviewers, startReviews } from './rules/start-reviews.ts';
 import { startTasks } from './rules/start-tasks.ts';
 import type { RunState } from './state.ts';
@@ -25,7 +27,7 @@ const whileRunning =
 const RULES: Rule[] = [
   pauseUnattended,
   continueRun,
-  ...[releaseHolds, checkBase].map(whileRunning),
+  ...[releaseHolds, awaitRunners, checkBase].map(whileRunning),
   ...[excuseReviewers, concludeReviews, signOff].map(whileRunning),
   ...[moveBranch, blameCulprit, dropNeedlessBatches, startBatches].map(whileRunning),
   ...[askOrchestrator, startReviews, startTasks].map(whileRunning),
@@ -44,16 +46,18 @@ export function decide(state: RunState | undefined, input: Input, context: Conte
   const origin = 'id' in input ? { message: input.id } : {};
   const events: RunEvent[] = [];
   let current = state;
+  let { runners } = context;
   const record = (facts: Fact[]): void => {
     for (const fact of facts) {
       const event = { seq: context.nextSeq + events.length, run_id, at: context.now, ...origin, ...fact } as RunEvent;
       events.push(event);
       current = evolve(current, event);
+      if ('runner' in fact) runners = withSlotTaken(runners, fact.runner);
     }
   };
 
   record(reaction);
-  for (const rule of RULES) if (current && !hasEnded(current)) record(rule(current, context));
+  for (const rule of RULES) if (current && !hasEnded(current)) record(rule(current, { ...context, runners }));
   return { events };
 }
 

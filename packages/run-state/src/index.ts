@@ -5,6 +5,7 @@ export { type Lesson, lessonsIn } from './orders/memory.ts';
 export { type LogLookup, orderFor } from './orders/order-for.ts';
 export { scopeOf } from './orders/role-and-scope.ts';
 export * from './queries.ts';
+export { clisOf } from './rules/await-runners.ts';
 export { openContractRequest } from './rules/contracts.ts';
 export { countVotes } from './rules/count-votes.ts';
 export { passedAll } from './rules/on-batch-report.ts';

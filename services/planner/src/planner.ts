@@ -16,6 +16,7 @@ import {
 } from '@crewbus/protocol';
 import { decide, type Input, isRunnerJob, type RunState, UNATTENDED } from '@crewbus/run-state';
 import { Dispatcher } from './dispatcher.ts';
+import { FairShare } from './fair-share.ts';
 import { LeaseClock } from './lease-clock.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
@@ -31,6 +32,7 @@ export class Planner {
   private readonly clock = new LeaseClock(GAP_MS);
   private readonly roster = new Roster(() => this.clock.nowMs());
   private readonly dispatcher: Dispatcher;
+  private readonly fairShare = new FairShare();
   private ticker: NodeJS.Timeout | undefined;
 
   constructor(
@@ -78,15 +80,19 @@ export class Planner {
     }
   }
 
-  private apply(runId: string, input: Input, message?: Message, isPublic = false): Answer {
+  private apply(runId: string, input: Input, message?: Message, isPublic = false, share = 0): Answer {
     if (!this.bus.isOpen()) return { error: 'the planner is stopping' };
     const before = this.runs.get(runId);
+    const runnersMayJoin = this.supervision.isDeployment && this.roster.isComplete();
+    // In a deployment the runs compete for slots, so each gets only the `share` that `advanceAll` deals it.
+    const ration = this.supervision.isDeployment ? (runnersMayJoin ? share : 0) : Infinity;
     const decided = decide(before, input, {
       now: new Date().toISOString(),
       nextSeq: this.log.nextSeq(),
       newLease: () => randomBytes(12).toString('hex'),
       supervisor: this.supervision.over(before, isPublic),
-      runners: this.roster.available(this.runs.underWay()),
+      runners: this.roster.available(this.runs.underWay(), ration),
+      runnersMayJoin,
       lingering: this.roster.unsettled(),
     });
     if ('refused' in decided) return { error: decided.refused };
@@ -200,7 +206,16 @@ export class Planner {
 
   /** Time has passed, or a slot has come free that another run may want. */
   private advanceAll(except?: string): void {
-    for (const { id } of this.runs.underWay()) if (id !== except) this.apply(id, { kind: 'tick' });
+    if (!this.supervision.isDeployment) {
+      for (const { id } of this.runs.underWay()) if (id !== except) this.apply(id, { kind: 'tick' });
+      return;
+    }
+    const jobsOf = (state?: RunState): number => [...(state?.jobs.values() ?? [])].filter(isRunnerJob).length;
+    const claims = this.runs.underWay().map((state) => ({ runId: state.id, jobs: jobsOf(state) }));
+    this.fairShare.deal(claims, (runId) => {
+      this.apply(runId, { kind: 'tick' }, undefined, false, claims.length > 1 ? 1 : Infinity);
+      return this.bus.isOpen() ? jobsOf(this.runs.get(runId)) : 0;
+    });
   }
 
   private readable(runId: string): boolean {

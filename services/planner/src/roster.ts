@@ -3,6 +3,7 @@ import { type AvailableRunner, isRunnerJob, type RunState } from '@crewbus/run-s
 
 /** A runner beats every second. One that has been silent for this long gets no new jobs. */
 const PRESENT_FOR_MS = 10_000;
+const ROLL_CALL_MS = 500;
 
 /** Who is up, as their heartbeats tell. None of it is logged: after a restart, a roll call brings it back. */
 export class Roster {
@@ -11,6 +12,8 @@ export class Roster {
   constructor(private readonly nowMs: () => number) {}
 
   hear(heartbeat: Heartbeat, unsettled: string[]): void {
+    // One that was killed says no farewell, and its name may never come back.
+    if (!this.runners.has(heartbeat.name)) this.forgetAbsent();
     if (heartbeat.farewell) this.drop(heartbeat.name);
     else this.runners.set(heartbeat.name, { heartbeat, heardAtMs: this.nowMs(), unsettled: new Set(unsettled) });
   }
@@ -24,13 +27,23 @@ export class Roster {
     this.runners.delete(runner);
   }
 
-  available(runs: readonly RunState[]): AvailableRunner[] {
-    const placed = runs.flatMap(({ jobs }) => [...jobs.values()].filter(isRunnerJob).map(({ place }) => place.runner));
-    return this.present().map(({ heartbeat: { name, instance, slots, clis } }) => ({
+  /** After a start, the runners need a moment to answer the roll call. */
+  isComplete(): boolean {
+    return this.nowMs() >= ROLL_CALL_MS;
+  }
+
+  /** Those that take jobs, each with at most `ration` free slots. A revoked job has its slot until it has stopped. */
+  available(runs: readonly RunState[], ration = Infinity): AvailableRunner[] {
+    const open = this.present().filter(({ heartbeat }) => heartbeat.slots > 0);
+    const leases = new Map(open.map(({ heartbeat, unsettled }) => [heartbeat.name, new Set(unsettled)]));
+    for (const { jobs } of runs) {
+      for (const [lease, job] of jobs) if (isRunnerJob(job)) leases.get(job.place.runner)?.add(lease);
+    }
+    return open.map(({ heartbeat: { name, instance, slots, clis } }) => ({
       runner: name,
       instance,
       clis,
-      freeSlots: slots - placed.filter((runner) => runner === name).length,
+      freeSlots: Math.min(ration, slots - (leases.get(name)?.size ?? 0)),
     }));
   }
 
@@ -47,6 +60,11 @@ export class Roster {
   /** The leases whose reports are still to come from a runner that is up. */
   unsettled(): Set<string> {
     return new Set(this.present().flatMap(({ unsettled }) => [...unsettled]));
+  }
+
+  private forgetAbsent(): void {
+    const present = new Set(this.present());
+    for (const [name, entry] of this.runners) if (!present.has(entry)) this.drop(name);
   }
 
   private present(): { heartbeat: Heartbeat; heardAtMs: number; unsettled: Set<string> }[] {

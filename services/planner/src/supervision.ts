@@ -6,12 +6,14 @@ const UP = 'up';
 /** Which supervisor a run is decided under. A run goes on only under the one that it was started or resumed under. */
 export class Supervision {
   readonly isUp: boolean;
+  readonly isDeployment: boolean;
 
   /** `local` is null in a deployment, where no run is ever paused for want of one. */
   constructor(
     private readonly local: string | null,
     takesSubmissions: boolean,
   ) {
+    this.isDeployment = local === null;
     this.isUp = local !== null && takesSubmissions;
   }
 

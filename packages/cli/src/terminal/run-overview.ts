@@ -13,6 +13,7 @@ export function runOverview(state: RunState, options: CommonOptions, isUnattende
   const nowMs = state.status === 'running' && !isUnattended ? Date.now() : Date.parse(state.lastAt);
   const command = (words: string): string => commandLine(words, options);
   const blocked = tasks.filter(({ phase }) => phase === 'BLOCKED');
+  const lacking = [...state.holds.values()].filter(({ cause }) => cause === 'no_runner');
   const landed = tasks.filter(({ commit }) => commit).length;
   const status = isUnattended ? 'stopped, since its services are down' : state.status;
   const sections = [
@@ -28,6 +29,7 @@ export function runOverview(state: RunState, options: CommonOptions, isUnattende
       state.base.setback.detail.trim().split('\n').slice(-30).join('\n'),
     [
       `Status: ${status}${state.reason ? `: ${state.reason}` : ''}`,
+      ...(state.status === 'running' ? lacking.map(({ reason }) => `Needs:  ${reason}`) : []),
       state.head &&
         `Branch: ${summary.branch} at ${shortId(state.head)}, with ${counted(landed, 'task')} of ${tasks.length}`,
       summary.landed && `Landed: on ${summary.landed.branch} as ${shortId(summary.landed.commit)}`,

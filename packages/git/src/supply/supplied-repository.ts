@@ -20,7 +20,7 @@ interface Supplied {
 }
 
 const COMMITS_REMEMBERED = 64;
-const MAX_PACKS = 50;
+const MAX_PACKS = 20;
 
 /**
  * A runner's cache of what the merger has sent. It has the form of a working copy with no files checked out, and its

@@ -3,7 +3,8 @@ import type { Context } from '../context.ts';
 import { recentAttempts } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
 
-type Hold = Extract<Fact, { type: 'program_held' }>;
+/** One that a job's report leads to. */
+type Hold = Extract<Fact, { type: 'program_held' }> & { cause: 'rate_limit' | 'login' | 'missing_program' };
 
 const UNSTATED_WAIT_SECONDS = 60;
 const MAX_BACKOFF_SECONDS = 900;
@@ -125,5 +126,5 @@ function release(holds: EventOf<'program_held'>[]): Fact[] {
 }
 
 function isShort(team: Team, hold: EventOf<'program_held'> | undefined): boolean {
-  return hold !== undefined && !waitsTooLong(team, hold.at, hold.until);
+  return hold !== undefined && (hold.cause === 'no_runner' || !waitsTooLong(team, hold.at, hold.until));
 }

@@ -12,6 +12,11 @@ export function roomForAgents({ team, jobs }: RunState): number {
   return team.max_concurrency - all.length + Math.min(checking, team.max_concurrency);
 }
 
+/** So that the next rule doesn't give the same slot away again. */
+export function withSlotTaken(runners: readonly AvailableRunner[], name: string): AvailableRunner[] {
+  return runners.map((one) => (one.runner === name ? { ...one, freeSlots: one.freeSlots - 1 } : one));
+}
+
 /** Shares out room for `room` more jobs, on the runners that are up. */
 export class Slots {
   private readonly runners: { runner: AvailableRunner; free: number }[];
@@ -30,7 +35,7 @@ export class Slots {
   take({ program }: Agent): Place | undefined {
     if (this.areFull()) return undefined;
     const able = this.runners.filter(({ runner }) => program.kind !== 'cli' || runner.clis.includes(program.cli));
-    // Where no runner has the CLI, any of them reports that, and the task falls back or blocks instead of hanging.
+    // On one machine, the runner reports a missing CLI. In a deployment, `awaitRunners` holds it before it gets here.
     const [best] = (able.length > 0 ? able : this.runners).toSorted((one, other) => other.free - one.free);
     if (!best || best.free <= 0) return undefined;
     best.free -= 1;

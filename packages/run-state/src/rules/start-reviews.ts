@@ -13,10 +13,10 @@ const MAX_LOST_JOBS = 5;
 type Excuse = { verdict: 'SKIP' | 'ERROR'; reason: string };
 
 /** A reviewer that can't give a verdict is excused, visibly, and doesn't vote. */
-export function excuseReviewers(state: RunState): Fact[] {
+export function excuseReviewers(state: RunState, { now }: Context): Fact[] {
   return tasksInReview(state).flatMap((task) =>
     idleReviewers(state, task).flatMap((reviewer): Fact[] => {
-      const excuse = excuseOf(state, reviewer, triesOf(task, reviewer));
+      const excuse = excuseOf(state, reviewer, triesOf(task, reviewer), now);
       return excuse ? [{ type: 'reviewer_excused', ...subjectOfReview(task), reviewer: reviewer.name, ...excuse }] : [];
     }),
   );
@@ -58,7 +58,7 @@ function triesOf(task: TaskState, { name }: Reviewer): Review[] {
   return lastAttempt(task).reviews.filter(({ reviewer, forgiven }) => reviewer === name && !forgiven);
 }
 
-function excuseOf(state: RunState, reviewer: Reviewer, tries: Review[]): Excuse | null {
+function excuseOf(state: RunState, reviewer: Reviewer, tries: Review[], now: string): Excuse | null {
   const setbacks = tries.flatMap(({ outcome }) => (outcome?.kind === 'setback' ? [outcome.setback] : []));
   const hold = state.holds.get(programOf(reviewer));
   const missing = [...setbacks, hold].find((fault) => fault?.cause === 'missing_program');
@@ -71,6 +71,10 @@ function excuseOf(state: RunState, reviewer: Reviewer, tries: Review[]): Excuse 
   if (lost >= MAX_LOST_JOBS) return { verdict: 'ERROR', reason: `its job was lost ${lost} times` };
 
   if (!hold) return null;
+  if (hold.cause === 'no_runner') {
+    const isGone = Date.parse(now) - Date.parse(hold.at) > state.team.review.timeout_seconds * 1000;
+    return isGone ? { verdict: 'SKIP', reason: hold.reason } : null;
+  }
   // A review alone has nobody to resume it.
   if (hold.until === null) return state.request.mode === 'review' ? { verdict: 'ERROR', reason: hold.reason } : null;
   const since = tries.find(({ outcome }) => outcome?.kind === 'rate_limited')?.endedAt ?? hold.at;

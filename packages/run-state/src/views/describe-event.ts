@@ -7,6 +7,7 @@ import {
   type ReviewOutcome,
   type RunEvent,
 } from '@crewbus/protocol';
+import { ANY_RUNNER } from '../rules/await-runners.ts';
 
 type Describers = { [Type in EventType]: (event: EventOf<Type>) => string };
 
@@ -88,7 +89,7 @@ const describers: Describers = {
     `${task}: change to ${contract.path} ${accept ? 'accepted' : 'refused'} by ${by}${reason && `: ${reason}`}`,
 
   program_held: ({ reason }) => reason,
-  program_released: ({ program }) => `${program} is tried again`,
+  program_released: ({ program }) => (program === ANY_RUNNER ? 'a runner is up' : `${program} is tried again`),
 
   base_requested: () => 'checking the base',
   base_checked: ({ branch, commit, setback, checks }) =>

@@ -1,6 +1,7 @@
 import { agentFor } from '@crewbus/protocol';
 import { addDollars } from '../evolve/ledger.ts';
 import { awaitsPlanApproval, hasJob, tasksOf, titleOf, unmetDependencies } from '../queries.ts';
+import { ANY_RUNNER } from '../rules/await-runners.ts';
 import { holdOn } from '../rules/program-holds.ts';
 import { spentBudget } from '../rules/spending.ts';
 import { reviewHindrance } from '../rules/start-reviews.ts';
@@ -107,7 +108,7 @@ function reasonOf(state: RunState, task: TaskState): string | null {
   const unmet = unmetDependencies(state, task);
   if (unmet.length > 0)
     return `waits for ${unmet.slice(0, 5).join(', ')}${unmet.length > 5 ? ` and ${unmet.length - 5} more` : ''}`;
-  const hold = holdOn(state, agentFor(task.definition, state.team));
+  const hold = holdOn(state, agentFor(task.definition, state.team)) ?? state.holds.get(ANY_RUNNER);
   const rival = overlapping(task, claimantsOf(state));
   const rivalry = rival && `waits for ${rival.definition.id}, whose files overlap its own`;
   return spentBudget(state) ?? hold?.reason ?? rivalry ?? task.attempts.at(-1)?.setback?.reason ?? null;
