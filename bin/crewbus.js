@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 
 // Each service is a program of its own, so that it loads nothing of the others.
-const PROGRAMS = ['planner', 'runner', 'merger', 'supervisor'];
+const PROGRAMS = ['planner', 'runner', 'merger', 'checker', 'supervisor'];
 
 const bundle = new URL(`../dist/${PROGRAMS.find((name) => name === process.argv[2]) ?? 'cli'}.js`, import.meta.url);
 if (!existsSync(bundle)) {

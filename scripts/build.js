@@ -20,6 +20,7 @@ const { outputFiles } = await build({
     planner: 'services/planner/src/main.ts',
     runner: 'services/agent-runner/src/main.ts',
     merger: 'services/merger/src/main.ts',
+    checker: 'services/merger/src/checker/main.ts',
     'http-app': 'packages/http-api/src/http-app.ts',
   },
   plugins: [lazyHttpApp],

@@ -6,6 +6,7 @@ export { keepOnlySubmissions } from './server/broker-data.ts';
 export { accountConfig, deploymentServerConfig } from './server/deployment-config.ts';
 export { findNatsServer } from './server/find-server.ts';
 export { localServerConfig, urlInServerLog } from './server/local-config.ts';
+export { type CheckerOptions, checkerCommand } from './service/checker-command.ts';
 export { JobHolder } from './service/job-holder.ts';
 export { createLogger, type Logger } from './service/logger.ts';
 export { runService, type ServiceContext, type ServiceNotice } from './service/run-service.ts';

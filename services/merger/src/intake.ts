@@ -1,5 +1,5 @@
 import type { Logger, ServiceOptions } from '@crewbus/bus';
-import type { UserRepository } from '@crewbus/git';
+import { RemoteClone, type UserRepository } from '@crewbus/git';
 import { type CliName, type MessageOf, messageOf } from '@crewbus/protocol';
 
 /** The team and the base for a run that was submitted to a deployment, from the checkout as it is now. */
@@ -11,6 +11,7 @@ export async function readIntake(
 ): Promise<MessageOf<'intake'>['payload']> {
   const { loadTeam } = await import('@crewbus/config');
   try {
+    if (source instanceof RemoteClone) await source.refresh();
     const { team, notices } = await loadTeam({ repo: source.root, file, installed, runnersMayJoin: true });
     for (const notice of notices) logger.warn(notice);
     return { team, base_branch: base ?? (await source.currentBranch()) };

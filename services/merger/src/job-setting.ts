@@ -1,9 +1,9 @@
 import type { ArtifactStore } from '@crewbus/artifacts';
 import type { RecentAnswers, UserRepository } from '@crewbus/git';
 import type { MergerReport, Preparation, Setback } from '@crewbus/protocol';
-import type { Verdict, Workspace } from '@crewbus/workspace';
+import type { Verdict } from '@crewbus/workspace';
 import type { CommitLine } from './commit-line.ts';
-import type { WorkspacePool } from './workspace-pool.ts';
+import type { MergerWorkspace, WorkspacePool } from './workspace-pool.ts';
 
 export interface JobSetting {
   readonly source: UserRepository;
@@ -24,7 +24,7 @@ export function failed(setback: Setback): MergerReport {
 
 /** Promise 1: the checks run on exactly this commit, in a checkout that no agent has touched. */
 export async function verifyCommit(
-  workspace: Workspace,
+  workspace: MergerWorkspace,
   commit: string,
   { preparation, checks }: { preparation: Preparation; checks: string[] },
   signal: AbortSignal,

@@ -3,11 +3,15 @@ import path from 'node:path';
 import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
 import { ArtifactStore, FileLock } from '@crewbus/artifacts';
 import { Bus, JobHolder, QUEUES, runService } from '@crewbus/bus';
-import { RecentAnswers, UserRepository } from '@crewbus/git';
+import { RecentAnswers } from '@crewbus/git';
 import { MERGER_ORDERS, SUBJECTS } from '@crewbus/protocol';
+import { Workspace } from '@crewbus/workspace';
+import { DistantWorkspace } from './checker/distant-workspace.ts';
 import { CommitLine } from './commit-line.ts';
 import { readIntake } from './intake.ts';
 import { Merger } from './merger.ts';
+import { openSource } from './open-source.ts';
+import { PatchDesk } from './patch-desk.ts';
 import { Supplier } from './supplier.ts';
 import { WorkspacePool } from './workspace-pool.ts';
 
@@ -21,11 +25,13 @@ await runService('merger', async ({ address, folder, options, logger, readyWhile
   hideFromSandboxes(options.state, options.login, options.natsKey, options.copyFrom);
   onMissingSandbox((warning) => logger.warn(warning));
   const artifacts = new ArtifactStore(path.join(folder, 'artifacts'));
-  const [source, bus] = await Promise.all([
-    UserRepository.open(options.repo ?? '.', options.copyFrom),
-    Bus.connect(address, artifacts, logger),
-  ]);
-  const pool = new WorkspacePool(path.join(folder, 'slots'), source, artifacts);
+  const [source, bus] = await Promise.all([openSource(folder, options), Bus.connect(address, artifacts, logger)]);
+  const pool = new WorkspacePool(path.join(folder, 'slots'), (slot) => {
+    const setting = { folder: slot, source, artifacts };
+    return options.checker
+      ? DistantWorkspace.open({ ...setting, socketFile: options.checker })
+      : Workspace.open(setting);
+  });
   const line = new CommitLine(path.join(folder, 'slots'), source, artifacts);
   const merger = new Merger(
     { source, artifacts, pool, line, verdicts: new RecentAnswers(REMEMBERED_VERDICTS) },
@@ -44,6 +50,10 @@ await runService('merger', async ({ address, folder, options, logger, readyWhile
   const supplier = new Supplier(path.join(folder, 'supplies'), source, bus, logger);
   bus.serve(SUBJECTS.supplyRequests, ['supply_request'], async ({ payload }) => {
     return { ...reply, id: randomUUID(), type: 'supply', payload: await supplier.answer(payload) };
+  });
+  const patches = new PatchDesk(path.join(folder, 'patches'), source, bus);
+  bus.serve(SUBJECTS.patchRequests, ['patch_request'], async ({ payload }) => {
+    return { ...reply, id: randomUUID(), type: 'patch', payload: await patches.answer(payload) };
   });
   holder.start();
   readyWhile(() => bus.isConnected);

@@ -28,6 +28,8 @@ export interface ServiceOptions {
   readonly drainSeconds?: number;
   readonly team?: string;
   readonly base?: string;
+  readonly remote?: string;
+  readonly checker?: string;
 }
 
 interface ServiceForm {
@@ -37,10 +39,10 @@ interface ServiceForm {
 }
 
 const port = wholeNumber(0, 65_535);
-const copyFrom = (): Option =>
+export const copyFrom = (otherwise = '--repo'): Option =>
   new Option(
     '--copy-from <dir>',
-    'the folder with the files that the team\'s "copy" names (default: --repo)',
+    `the folder with the files that the team's "copy" names (default: ${otherwise})`,
   ).argParser(folder);
 
 const FORMS: Record<ServiceKind, ServiceForm> = {
@@ -75,6 +77,10 @@ const FORMS: Record<ServiceKind, ServiceForm> = {
     example: '--repo /srv/shop',
     options: () => [
       new Option('--repo <dir>', 'the repository (default: the current one)'),
+      new Option('--remote <url>', 'a repository to fetch from and push crewbus/* to, in place of --repo').conflicts(
+        'repo',
+      ),
+      new Option('--checker <socket>', 'have the "crewbus checker" that listens there run all setup and checks'),
       new Option('--team <file>', 'the team file of new runs (default: crewbus.yaml, then team_config.json)'),
       new Option('--base <branch>', 'the branch that new runs start from (default: the one that is checked out)'),
       copyFrom(),

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { writeFileWhole } from '@crewbus/artifacts';
 import {
   accountConfig,
+  checkerCommand,
   deploymentServerConfig,
   type Login,
   readLogin,
@@ -19,6 +20,7 @@ type Holder = (typeof HOLDERS)[number];
 export function addDeployment(program: Command): void {
   // For the help alone: each of them is a program of its own, which is started in place of this one.
   for (const kind of SERVICE_KINDS) program.addCommand(serviceCommand(kind));
+  program.addCommand(checkerCommand());
   program
     .command('credentials')
     .description("Make a deployment's logins, and its NATS users. Logins that are there already are kept")

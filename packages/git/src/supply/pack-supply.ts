@@ -4,6 +4,7 @@ import type { ArtifactStore } from '@crewbus/artifacts';
 import type { Supply, SupplyRequest } from '@crewbus/protocol';
 import { Git, objectId } from '../git.ts';
 import { packStoredFiles } from '../parcel/lfs.ts';
+import type { PrivateRepository } from '../private/private-repository.ts';
 import { UserRepository } from '../user/user-repository.ts';
 import { boundariesOf, commitsAmong } from './known-commits.ts';
 
@@ -12,13 +13,20 @@ export async function packSupply(
   top: UserRepository,
   request: SupplyRequest,
   artifacts: ArtifactStore,
+  /** Borrows from `top`, and has commits that have not landed. */
+  unlanded?: PrivateRepository,
 ): Promise<Supply> {
   const { submodule, want } = request;
   const source = submodule.length > 0 ? await submoduleOf(top, submodule) : top;
   if (!source) return { kind: 'not_initialised' };
-  if (want.kind === 'lfs') return { kind: 'lfs', files: await packStoredFiles(source.lfsStore, want.files, artifacts) };
+  const own = source === top ? unlanded : undefined;
+  const lfsStores = [source.lfsStore, ...(own ? [path.join(own.gitDir, 'lfs')] : [])];
+  if (want.kind === 'lfs') {
+    const files = await Promise.all(lfsStores.map((store) => packStoredFiles(store, want.files, artifacts)));
+    return { kind: 'lfs', files: files.flat() };
+  }
 
-  const git = new Git(source.root);
+  const git = own?.git() ?? new Git(source.root);
   const known = await commitsAmong(git, [want.commit, ...want.have, ...want.boundaries]);
   if (!known.has(want.commit)) {
     const remedy = source === top ? '' : '; run "git submodule update --recursive" there, or fetch it';
@@ -32,7 +40,7 @@ export async function packSupply(
   ];
   const args = ['pack-objects', '--quiet', '--stdout', '--revs', '--thin', '--delta-base-offset'];
   const pack = await artifacts.put(git.stream(args, { input: `${lines.join('\n')}\n` }));
-  const has_lfs = existsSync(path.join(source.lfsStore, 'objects'));
+  const has_lfs = lfsStores.some((store) => existsSync(path.join(store, 'objects')));
   return { kind: 'pack', pack, boundaries: boundariesOf(source.commonDir), has_lfs };
 }
 

@@ -19,7 +19,7 @@ export class UserRepository {
   readonly copyFrom: string;
   private readonly git: Git;
 
-  private constructor(location: Location, copyFrom?: string) {
+  protected constructor(location: Location, copyFrom?: string) {
     this.copyFrom = path.resolve(copyFrom ?? location.root);
     this.root = location.root;
     this.commonDir = location.commonDir;

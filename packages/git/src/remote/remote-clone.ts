@@ -1,0 +1,156 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ArtifactStore } from '@crewbus/artifacts';
+import { oneLine, type Parcel } from '@crewbus/protocol';
+import { GitError, RepositoryError } from '../errors.ts';
+import { Git, objectId } from '../git.ts';
+import { type BranchMove, MOVED, refused } from '../user/branches.ts';
+import type { FastForward } from '../user/fast-forward.ts';
+import { type Location, locate } from '../user/locate.ts';
+import type { RunBranchMove } from '../user/move-run-branch.ts';
+import { UserRepository } from '../user/user-repository.ts';
+import { remoteAddressOf } from './remote-address.ts';
+import { removeStaleLocks } from './stale-locks.ts';
+
+/** A transfer that has stalled for a minute fails. */
+const SETTINGS = { 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '60', 'core.fsync': 'committed' };
+const PUSH_AGAIN_AFTER_MS = [500, 4000];
+const LFS_FILES_AT_ONCE = 100;
+
+/**
+ * The merger's own clone of a repository that is elsewhere. The branches that count are the remote's: each is fetched
+ * when it is asked for, and a run's branch moves by a push. No other ref is ever pushed.
+ */
+export class RemoteClone extends UserRepository {
+  private lastTurn: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    location: Location,
+    private readonly url: string,
+    private readonly online: Git,
+    /** The branch whose files are checked out, for the team file's sake. By default it is the remote's HEAD. */
+    private readonly shownBranch: string | undefined,
+    copyFrom: string | undefined,
+  ) {
+    super(location, copyFrom);
+  }
+
+  /** Only one process may use the folder. It clones if need be, and otherwise needs no network. */
+  static async at(folder: string, remote: string, options: { base?: string; copyFrom?: string }): Promise<RemoteClone> {
+    const { url, variables, settings } = remoteAddressOf(remote);
+    const online = new Git(folder, variables, { ...SETTINGS, ...settings });
+    if (existsSync(folder)) removeStaleLocks(path.join(folder, '.git'));
+    else {
+      const partial = `${folder}.partial`;
+      rmSync(partial, { recursive: true, force: true });
+      mkdirSync(partial, { recursive: true });
+      const args = ['clone', '--quiet', '--no-checkout', '--origin=origin', '--', url, partial];
+      await reaching(url, online.with({ folder: partial }).run(args));
+      renameSync(partial, folder);
+    }
+    await online.run(['config', '--', 'remote.origin.url', url]);
+    return new RemoteClone(await locate(folder), url, online, options.base, options.copyFrom);
+  }
+
+  /** Checks out the remote's files as they are now, with their submodules. */
+  refresh(): Promise<void> {
+    return this.inTurn(async () => {
+      const branch = this.shownBranch ?? (await this.remoteHead());
+      const tip = await this.fetch(branch);
+      if (!tip) throw new RepositoryError(`${this.url} has no branch "${branch}"; name another with --base`);
+      await this.online.run(['checkout', '--quiet', '--force', '--detach', tip]);
+      if (!existsSync(path.join(this.root, '.gitmodules'))) return;
+      await this.online.run(['submodule', '--quiet', 'sync', '--recursive']);
+      await this.online.run(['submodule', '--quiet', 'update', '--init', '--force', '--recursive']);
+    });
+  }
+
+  override currentBranch(): Promise<string> {
+    return this.inTurn(() => this.remoteHead());
+  }
+
+  override branchTip(branch: string): Promise<string | null> {
+    return this.inTurn(() => this.fetch(branch));
+  }
+
+  /** LFS files go first, as a pushed commit must not name one that the server lacks. */
+  override async receive(parcel: Parcel, artifacts: ArtifactStore): Promise<void> {
+    await super.receive(parcel, artifacts);
+    for (let start = 0; start < parcel.lfs.length; start += LFS_FILES_AT_ONCE) {
+      const ids = parcel.lfs.slice(start, start + LFS_FILES_AT_ONCE).map(({ sha256 }) => sha256);
+      await reaching(this.url, this.online.run(['lfs', 'push', '--object-id', 'origin', ...ids]));
+    }
+  }
+
+  /** The lease makes the push a compare-and-swap. */
+  override async moveRunBranch({ branch, from, to }: RunBranchMove): Promise<BranchMove> {
+    if (!branch.startsWith('crewbus/') || !(await this.isBranchName(branch)))
+      return refused(`${branch} is not a run's branch, and only crewbus/* is pushed to ${this.url}`);
+    const ref = `refs/heads/${branch}`;
+    const lease = `--force-with-lease=${ref}:${from === null ? '' : objectId(from)}`;
+    const push = ['push', '--quiet', '--no-follow-tags', '--recurse-submodules=no', lease, 'origin'];
+    for (let tries = 0; ; tries += 1) {
+      const { code, stderr } = await this.inTurn(() =>
+        this.online.run([...push, `${objectId(to)}:${ref}`], { answers: 'any' }),
+      );
+      if (code === 0) return MOVED;
+      if (stderr.includes('(stale info)')) {
+        const remedy = from === null ? 'delete it' : `put it back: git push --force origin ${from}:${ref}`;
+        return refused(`${branch} was changed on ${this.url} outside Crewbus; keep what you need of it, and ${remedy}`);
+      }
+      const waitMs = PUSH_AGAIN_AFTER_MS[tries];
+      if (waitMs === undefined) {
+        const cause = oneLine(stderr, 500);
+        return refused(`${branch} can't be pushed to ${this.url}; see that it is up and the login may push: ${cause}`);
+      }
+      await sleep(waitMs);
+    }
+  }
+
+  override async fastForward({ branch, from, to }: FastForward): Promise<BranchMove> {
+    if (from === to) return MOVED;
+    return refused(`only crewbus/* is pushed to ${this.url}; merge the run's branch into ${branch} there`);
+  }
+
+  private async remoteHead(): Promise<string> {
+    const listing = await this.online.line(['ls-remote', '--symref', 'origin', 'HEAD']);
+    const branch = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listing)?.[1];
+    if (branch) return branch;
+    throw new RepositoryError(`${this.url} has no default branch with a commit; push one, or name one with --base`);
+  }
+
+  private async fetch(branch: string): Promise<string | null> {
+    if (!(await this.isBranchName(branch))) return null;
+    await this.online.run(['fetch', '--quiet', '--prune', '--no-recurse-submodules', 'origin']);
+    const args = ['show-ref', '--verify', '--hash', `refs/remotes/origin/${branch}`];
+    const tip = await this.online.line(args, { answers: [1, 128] });
+    if (!tip) return null;
+    const lfsUsers = ['grep', '--quiet', 'filter=lfs', tip, '--', '*.gitattributes'];
+    const globbing = this.online.with({ variables: { GIT_LITERAL_PATHSPECS: '0' } });
+    if ((await globbing.run(lfsUsers, { answers: [1] })).code === 0)
+      await globbing.run(['lfs', 'fetch', 'origin', tip]);
+    return tip;
+  }
+
+  private async isBranchName(branch: string): Promise<boolean> {
+    if (branch.includes('\0')) return false;
+    return (await this.online.run(['check-ref-format', `refs/heads/${branch}`], { answers: [1] })).code === 0;
+  }
+
+  /** Two of them at once would fight over the same refs. */
+  private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const turn = this.lastTurn.then(() => reaching(this.url, step()));
+    this.lastTurn = turn.catch(() => {});
+    return turn;
+  }
+}
+
+function reaching<Result>(url: string, step: Promise<Result>): Promise<Result> {
+  return step.catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    throw new RepositoryError(
+      `git can't work with ${url}; check the URL and its login: ${oneLine(error.gitMessage, 500)}`,
+    );
+  });
+}

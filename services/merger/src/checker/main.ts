@@ -1,0 +1,44 @@
+import { once } from 'node:events';
+import { lstatSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import path from 'node:path';
+import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
+import { FileLock } from '@crewbus/artifacts';
+import { type CheckerOptions, checkerCommand, createLogger } from '@crewbus/bus';
+import { removeAll } from '@crewbus/git';
+import { messageOf } from '@crewbus/protocol';
+import { Checker } from './checker.ts';
+
+const EXIT_USAGE = 2;
+const LOCK_WAIT_MS = 2000;
+
+const { state, socket, copyFrom } = checkerCommand()
+  .name('crewbus checker')
+  .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_USAGE))
+  .parse(process.argv.slice(3), { from: 'user' })
+  .opts<CheckerOptions>();
+const logger = createLogger('checker');
+
+try {
+  const folder = path.resolve(state, 'checker');
+  const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
+  if (!lock) throw new Error(`another checker is using ${folder}; stop it, or use another --state folder`);
+  // Nothing that a check has left there outlives a restart.
+  const cache = path.join(folder, 'cache');
+  removeAll(Buffer.from(cache));
+  hideFromSandboxes(state, socket, copyFrom);
+  onMissingSandbox((warning) => logger.warn(warning));
+
+  const checker = new Checker(cache, copyFrom, logger);
+  if (lstatSync(socket, { throwIfNoEntry: false })?.isSocket()) rmSync(socket);
+  await once(createServer((connection) => void checker.serve(connection)).listen(socket), 'listening');
+  // The checks end with this process, and the merger asks again.
+  process.on('SIGTERM', () => {
+    lock.release();
+    process.exit(0);
+  });
+  logger.info('ready');
+} catch (error) {
+  console.error(`crewbus: ${messageOf(error)}`);
+  process.exit(1);
+}
