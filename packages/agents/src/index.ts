@@ -7,6 +7,7 @@ export { Transcript } from './output/transcript.ts';
 export { type OutputStream, type ProcessEnd, superviseProcess, withNote } from './process/supervise-process.ts';
 export type { AgentEnd, AgentJob, AgentRun } from './run/agent-job.ts';
 export { runAgent } from './run/run-agent.ts';
+export { trailingJsonText } from './run/trailing-json.ts';
 export { sandboxObstacle, sandboxWarning } from './sandbox/availability.ts';
 export { hideFromSandboxes } from './sandbox/files/file-view.ts';
 export { onMissingSandbox, runProcess } from './sandbox/run-process.ts';

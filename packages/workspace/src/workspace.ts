@@ -58,6 +58,21 @@ export class Workspace {
     return new Workspace(home, repository, request.artifacts);
   }
 
+  /** A second workspace inside this one's folder, which shares neither files nor objects with it. */
+  annex(name: string): Promise<Workspace> {
+    const { home, repository, artifacts } = this;
+    return Workspace.open({ folder: path.join(home, name), source: repository.source, artifacts });
+  }
+
+  /** Takes tracked files out of a worktree that won't be collected, until the next `checkOut`. Git still has them. */
+  async withhold(globs: string[]): Promise<void> {
+    const { layout, folder } = this.checkout;
+    const isWithheld = matcherOf(globs, { ignoreCase: true });
+    for (const entry of layout ? await this.checkout.entriesOf(layout.tree) : []) {
+      if (isWithheld(entry.path)) folder.erase(entry.path);
+    }
+  }
+
   async secrets(preparation: Preparation, program?: Program): Promise<Secrets> {
     const files = await textsOf(findCopiedFiles(this.repository.source.copyFrom, preparation.copy));
     return Secrets.of({ env: jobEnvironment({ names: preparation.env, program }).passed, files });

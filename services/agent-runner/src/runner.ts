@@ -16,10 +16,11 @@ import type { CommitSource } from './jobs/commit-source.ts';
 import { hindranceOfError, INTERRUPTED, setback } from './jobs/hindrances.ts';
 import type { Job } from './jobs/job.ts';
 import { JobFolder } from './jobs/job-folder.ts';
-import { attemptMessage, orchestratorMessage, sendSurely } from './jobs/report-messages.ts';
+import { attemptMessage, orchestratorMessage, reviewMessage, sendSurely } from './jobs/report-messages.ts';
 import { salvage } from './jobs/salvage.ts';
 import type { Slot, Slots } from './jobs/slots.ts';
 import { consult } from './orchestrator/consult.ts';
+import { review } from './review/review.ts';
 import { attempt } from './work/attempt.ts';
 
 export interface RunnerParts {
@@ -142,6 +143,8 @@ async function carryOut(job: Job): Promise<FinalReport> {
   switch (order.type) {
     case 'task_assigned':
       return attemptMessage(order, await attempt({ ...job, order }));
+    case 'need_review':
+      return reviewMessage(order, await review({ ...job, order }));
     case 'orchestrator_assigned':
       return orchestratorMessage(order, await consult({ ...job, order }));
   }

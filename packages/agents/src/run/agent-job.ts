@@ -14,6 +14,8 @@ export interface AgentJob {
   /** A path in `scratchDir`. */
   resultFile: string;
   timeoutMs: number;
+  /** How many rounds of tool calls it may make. Those of a `command` can't be seen. */
+  maxTurns?: number;
   signal: AbortSignal;
   transcript: Transcript;
   secrets: Secrets;

@@ -6,6 +6,7 @@ import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { classifyFault, statedWaitSeconds } from './classify-fault.ts';
 import { describeSign } from './describe-sign.ts';
 import { endOfProcess } from './end-of-process.ts';
+import { TurnCounter } from './turn-counter.ts';
 import { UsageMeter } from './usage-meter.ts';
 
 /** One refusal proves little: a CLI renews its token after a 401, and a 429 may pass in a second. */
@@ -21,6 +22,7 @@ export class Session {
   readonly #job: AgentJob;
   readonly #loginHint: string;
   readonly #meter: UsageMeter;
+  readonly #turns = new TurnCounter();
   readonly #stop: () => void;
   #state: State = { kind: 'running' };
   #conversationId: string | undefined;
@@ -42,6 +44,7 @@ export class Session {
   note(sign: Sign): void {
     this.#meter.note(sign);
     if (this.#state.kind !== 'given_up') this.#follow(sign);
+    if (this.#job.maxTurns !== undefined) this.#limitTurns(sign, this.#job.maxTurns);
     const description = describeSign(sign);
     if (description === '') return;
     const endsMessage = this.#isMidMessage && sign.kind !== 'fragment';
@@ -85,6 +88,13 @@ export class Session {
       case 'finished':
         this.#state = { kind: 'finished', text: sign.text?.slice(-LIMITS.fileBytes) || this.#message.last() };
     }
+  }
+
+  #limitTurns(sign: Sign, maxTurns: number): void {
+    this.#turns.note(sign);
+    if (sign.kind !== 'tool_call' || this.#turns.turns <= maxTurns || this.#state.kind === 'given_up') return;
+    this.#state = { kind: 'given_up', fault: { message: 'it used up its rounds of tool calls (review.max_turns)' } };
+    this.#stop();
   }
 
   #followRefusal(fault: Fault): void {

@@ -1,14 +1,20 @@
 /** The JSON object that ends a text, bare or in a code fence, or undefined. */
 export function trailingJson(text: string): unknown {
+  const json = trailingJsonText(text);
+  return json === undefined ? undefined : JSON.parse(json);
+}
+
+/** The same object, as it is written there. */
+export function trailingJsonText(text: string): string | undefined {
   const body = text
     .trimEnd()
     .replace(/(?<!`)`{3,10}$/, '')
     .trimEnd();
   if (!body.endsWith('}')) return undefined;
   try {
-    const value: object = JSON.parse(body.slice(objectStart(body)));
+    const json = body.slice(objectStart(body));
     // Braces with nothing in them more likely end a piece of code.
-    return Object.keys(value).length > 0 ? value : undefined;
+    return Object.keys(JSON.parse(json)).length > 0 ? json : undefined;
   } catch {
     return undefined;
   }

@@ -6,6 +6,7 @@ import {
   type Rights,
   type Scope,
   type Task,
+  TEST_FILES,
   type WorkOrder,
 } from '@crewbus/protocol';
 import { lastAttempt } from '../queries.ts';
@@ -27,13 +28,6 @@ const READER_BY_TYPE = new Map<string | undefined, BuiltInRole>([
   ['design', 'architect'],
   ['review', 'reviewer'],
 ]);
-
-const TEST_FILES = [
-  '**/{test,tests,__tests__,__mocks__,__snapshots__,spec,specs,e2e,testdata,fixtures}/**',
-  '**/*{.,_,-}{test,tests,spec}.*',
-  '**/{test_*,conftest.py,test.*,tests.*}',
-  '**/*{Test,Tests,Spec}.*',
-];
 
 /** The agent of the task's present attempt. A new team may have dropped it. */
 export function workerOf(state: RunState, task: TaskState): Agent {

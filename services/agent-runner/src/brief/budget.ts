@@ -1,6 +1,6 @@
 import { excerpt } from '@crewbus/protocol';
 import { fenced } from '../prompts/template.ts';
-import type { Material } from './materials.ts';
+import type { Material } from './shelf.ts';
 
 export interface Fitted {
   /** Each under its own heading. */

@@ -9,6 +9,7 @@ export interface SessionSetting {
   /** Beyond those that every agent gets. */
   readonly variables: Record<string, string>;
   readonly conversation: Conversation | null;
+  readonly maxTurns?: number;
 }
 
 /** An agent's part in one job: one or more prompts, with one transcript and one total of usage. */
@@ -62,7 +63,7 @@ export class AgentSession {
     const occupant = { agent, rights, scratchDir: folder.scratch, conversationsFolder: folder.conversations };
     const sandbox = { ...(await workspace.sandbox(preparation)), occupant };
     const places = { cwd: workspace.path, sandbox, scratchDir: folder.scratch, resultFile: folder.resultFile };
-    const limits = { rights, timeoutMs: timeout_seconds * 1000, signal };
+    const limits = { rights, timeoutMs: timeout_seconds * 1000, maxTurns: this.setting.maxTurns, signal };
     const talk = { agent, prompt, conversation, secrets, transcript: this.transcript };
     return withPort((port) => runAgent({ ...talk, ...places, ...limits, env: { ...env, PORT: String(port) } }));
   }

@@ -11,13 +11,20 @@ type Terms = Pick<RunnerOrder['payload'], 'agent' | 'timeout_seconds'>;
 /** Statuses that account for an exit code other than 0. */
 const EXPLANATIONS = ['blocked', 'interface_change', 'failed'];
 
-export function readReply(end: AgentEnd, { agent, timeout_seconds }: Terms, lastOutput: string): Reply {
+export function readReply(end: AgentEnd, terms: Terms, lastOutput: string): Reply {
+  const { agent, timeout_seconds } = terms;
+  const isReview = 'max_turns' in terms;
   switch (end.kind) {
     case 'finished':
     case 'failed':
+      // As a linter does, a reviewer may exit with an error because the change fails.
+      if (isReview && end.kind === 'failed' && keywordOf(fieldsOf(end.result).verdict) === 'fail') {
+        return { kind: 'replied', result: end.result, text: '' };
+      }
       return readEnding(end, agent.name, lastOutput);
     case 'timed_out': {
-      const reason = `agent "${agent.name}" timed out after ${timeout_seconds} s (task_timeout_seconds)`;
+      const setting = isReview ? 'review.timeout_seconds' : 'task_timeout_seconds';
+      const reason = `agent "${agent.name}" timed out after ${timeout_seconds} s (${setting})`;
       return setback('timeout', reason, lastOutput);
     }
     case 'aborted':

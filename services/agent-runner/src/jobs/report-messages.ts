@@ -9,6 +9,7 @@ import {
   type JobContext,
   type MessageOf,
   type OrchestratorReport,
+  type ReviewReport,
   type RunnerOrder,
 } from '@crewbus/protocol';
 
@@ -33,6 +34,10 @@ export function attemptMessage(order: RunnerOrder, payload: AttemptReport): Fina
 export function orchestratorMessage(order: RunnerOrder, payload: OrchestratorReport): FinalReport {
   const id = finalReportId(order.context.lease);
   return { v: 1, id, type: 'orchestrator_result', context: contextOf(order), payload };
+}
+
+export function reviewMessage(order: RunnerOrder, payload: ReviewReport): FinalReport {
+  return { v: 1, id: finalReportId(order.context.lease), type: 'review_result', context: contextOf(order), payload };
 }
 
 /** Waits out a restart of the broker. It gives up only when the job is stopped. */

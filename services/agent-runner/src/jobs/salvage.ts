@@ -3,7 +3,7 @@ import type { Change, FinalReport, Hindrance, RunnerOrder, WorkOrder } from '@cr
 import { collectWork } from '../work/collect-work.ts';
 import { hindranceOfError } from './hindrances.ts';
 import type { JobFolder } from './job-folder.ts';
-import { attemptMessage, orchestratorMessage } from './report-messages.ts';
+import { attemptMessage, orchestratorMessage, reviewMessage } from './report-messages.ts';
 import type { Slot } from './slots.ts';
 
 interface Wreck {
@@ -28,6 +28,7 @@ export async function salvage({ order, folder, slot, artifacts }: Wreck, why: Hi
   // On a full disk, the report that says so matters more than the transcript.
   const transcript = await folder.storeTranscript(artifacts).catch(() => null);
   const remains = { outcome, transcript, usage: record?.usage ?? null };
+  if (order.type === 'need_review') return reviewMessage(order, { ...remains, prompts: [], report: null });
   return order.type === 'task_assigned'
     ? attemptMessage(order, { ...remains, change, hand_off: null, checks: [], conversation: null })
     : orchestratorMessage(order, { ...remains, prompt: null });

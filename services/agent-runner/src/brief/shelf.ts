@@ -1,0 +1,65 @@
+import { isUtf8 } from 'node:buffer';
+import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Artifact } from '@crewbus/protocol';
+import type { Job } from '../jobs/job.ts';
+
+/** Something that a brief quotes if there is room, and otherwise gives by its path. */
+export interface Material {
+  readonly title: string;
+  /** From the worktree's root, or absolute. */
+  readonly path: string;
+  /** Null for what is binary, or could never fit. */
+  readonly text: string | null;
+  /** Whether its two ends are worth quoting without the middle. */
+  readonly mayBeCut?: boolean;
+  /** An agent that remembers its earlier attempt is sent only what is news. */
+  readonly isNews?: boolean;
+}
+
+export type MaterialSource = Pick<Job, 'workspace' | 'artifacts'> & { folder: Pick<Job['folder'], 'scratch'> };
+export type Note = Omit<Material, 'path' | 'text'> & { name: string; content: string | Artifact };
+
+/** No text has more bytes to a token than this. */
+const BYTES_PER_TOKEN = 4;
+/** Past this many budgets of files, more reading only finds more that won't fit. */
+const BUDGETS_TO_READ = 4;
+
+/** Takes in materials, and reads only those that a prompt might have room for. */
+export class Shelf {
+  readonly materials: Material[] = [];
+  private readonly budgetBytes: number;
+  private bytesToRead: number;
+
+  constructor(
+    private readonly source: MaterialSource,
+    budgetTokens: number,
+  ) {
+    this.budgetBytes = budgetTokens * BYTES_PER_TOKEN;
+    this.bytesToRead = this.budgetBytes * BUDGETS_TO_READ;
+  }
+
+  async addNote({ name, content, ...note }: Note): Promise<void> {
+    if (content === '') return;
+    // An artifact's name is an agent's text, so only its harmless characters go into a path.
+    const harmless = path.basename(name).replace(/[^\p{L}\p{N}._-]/gu, '_');
+    const file = path.join(this.source.folder.scratch, 'inputs', `${this.materials.length + 1}-${harmless.slice(-60)}`);
+    await mkdir(path.dirname(file), { recursive: true });
+    if (typeof content === 'string') await writeFile(file, content);
+    else await copyFile(this.source.artifacts.pathOf(content), file);
+    const text = typeof content === 'string' ? content : await this.read(file, content.size);
+    this.materials.push({ ...note, path: file, text });
+  }
+
+  async addFile(file: { path: string; size: number }, title: string, isNews: boolean): Promise<void> {
+    const text = await this.read(path.join(this.source.workspace.path, file.path), file.size);
+    this.materials.push({ title, path: file.path, text, isNews });
+  }
+
+  private async read(file: string, size: number): Promise<string | null> {
+    if (size > Math.min(this.budgetBytes, this.bytesToRead)) return null;
+    this.bytesToRead -= size;
+    const bytes = await readFile(file);
+    return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : null;
+  }
+}

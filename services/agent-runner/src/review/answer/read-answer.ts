@@ -1,0 +1,80 @@
+import { stripVTControlCharacters } from 'node:util';
+import { trailingJsonText } from '@crewbus/agents';
+import { excerpt, type ReviewOutcome } from '@crewbus/protocol';
+import { setback } from '../../jobs/hindrances.ts';
+import { type Fields, fieldsOf, itemsOf, keywordOf, textOf } from '../../jobs/result-fields.ts';
+import { bounded, findingOf } from './findings.ts';
+import { readMarkdown } from './markdown-report.ts';
+import { Quotations } from './quotations.ts';
+
+export interface Answer {
+  readonly outcome: ReviewOutcome;
+  /** The reviewer's own words. */
+  readonly report: string;
+}
+
+const REPORT_LENGTH = 100_000;
+const RESULT_KEYS = ['verdict', 'findings', 'status'];
+/** These come with an exit code other than 0 too. */
+const UNFINISHED = ['failed', 'error', 'blocked', 'interface_change'];
+
+/** Whatever speaks against a change counts wherever it stands. A PASS counts only as the reviewer's own last word. */
+export function readAnswer(reply: { result: unknown; text: string }, prompt: string, reviewer: string): Answer {
+  const quotations = new Quotations(prompt);
+  const { fields, prose, isQuoted } = separate(reply, prompt, quotations);
+  const written = textOf(fields.report) ?? '';
+  const summary = textOf(fields.summary) ?? '';
+  const report = excerpt([prose, written, summary].filter(Boolean).join('\n\n'), REPORT_LENGTH);
+  const markdown = readMarkdown(prose || written, quotations);
+  const [verdict, status] = [keywordOf(fields.verdict), keywordOf(fields.status)];
+  const question = status === 'blocked' ? textOf(fields.question ?? summary) : null;
+  if (question !== null) return { outcome: { kind: 'question', question: excerpt(question) }, report };
+
+  const saysFail = /^fail(ed)?$/.test(verdict) || markdown.fails;
+  const stated = itemsOf(fields.findings).flatMap((item) => findingOf(item, saysFail ? 'block' : 'note'));
+  const isCovered = (level: string): boolean => stated.some((finding) => finding.level === level);
+  const findings = bounded([...stated, ...markdown.findings.filter(({ level }) => !isCovered(level))]);
+  const isUnfinished = UNFINISHED.includes(status);
+  if (saysFail || findings.some(({ level }) => level === 'block')) {
+    // The author has nothing else to go by.
+    const reasons = findings.length > 0 ? findings : findingOf(summary || report, 'block');
+    return { outcome: { kind: 'verdict', verdict: 'FAIL', findings: reasons }, report };
+  }
+  if (!isUnfinished && (verdict ? /^pass(ed)?$/.test(verdict) : markdown.passes)) {
+    return { outcome: { kind: 'verdict', verdict: 'PASS', findings }, report };
+  }
+  const lack = lackOf(isQuoted || markdown.quotesPass, isUnfinished, reply);
+  return { outcome: setback('no_verdict', `reviewer "${reviewer}" ${lack}`, report), report };
+}
+
+interface Pieces {
+  readonly fields: Fields;
+  readonly prose: string;
+  /** It ends with a result that the prompt holds, which is disregarded. */
+  readonly isQuoted: boolean;
+}
+
+function separate({ result, text }: { result: unknown; text: string }, prompt: string, quotations: Quotations): Pieces {
+  // Some programs print their prompt before they answer.
+  const own = stripVTControlCharacters(text.replaceAll(prompt.trim(), '')).trim();
+  const fields = fieldsOf(result);
+  const json = trailingJsonText(own);
+  const isPrinted = json !== undefined && RESULT_KEYS.some((key) => key in fields && key in JSON.parse(json));
+  if (!isPrinted) return { fields, prose: own, isQuoted: false };
+  const prose = own
+    .slice(0, own.lastIndexOf(json))
+    .trimEnd()
+    .replace(/(?<!`)`{3,10}(json\w?)?$/i, '')
+    .trim();
+  const isQuoted = !/^fail/.test(keywordOf(fields.verdict)) && quotations.hasText(json);
+  return { fields: isQuoted ? {} : fields, prose, isQuoted };
+}
+
+function lackOf(isQuoted: boolean, isUnfinished: boolean, reply: { result: unknown; text: string }): string {
+  if (isQuoted) {
+    return 'gave a verdict that also stands in the diff or the prompt, so it may be a quotation; a JSON result with a "summary" in its own words would count';
+  }
+  if (isUnfinished) return 'said that it could not finish';
+  if (reply.result === undefined && reply.text.trim() === '') return 'gave an empty answer';
+  return 'gave no verdict: its answer has neither a JSON result with "verdict" nor a "Verdict:" line with PASS or FAIL';
+}

@@ -1,0 +1,51 @@
+import { type BlobStart, type Difference, MODES } from '@crewbus/git';
+import { isSourceFile, matcherOf } from '@crewbus/protocol';
+
+/** Only `text` is shown line by line. The others are listed. */
+export type FileKind = 'text' | 'lockfile' | 'binary' | 'generated' | 'hidden';
+
+export interface FileFacts {
+  readonly change: Difference;
+  readonly before: BlobStart | undefined;
+  readonly after: BlobStart | undefined;
+  /** What `linguist-generated` says of it at the base, if anything. */
+  readonly markedGenerated: boolean | undefined;
+}
+
+/** As far as git itself looks for a NUL. */
+export const TELLING_BYTES = 8000;
+
+const isLockfile = matcherOf([
+  '**/{package-lock.json,npm-shrinkwrap.json,yarn.lock,pnpm-lock.yaml,bun.lock,deno.lock,packages.lock.json}',
+  '**/{Cargo,Gemfile,Pipfile,Podfile,composer,poetry,uv,pdm,pixi,mix,pubspec,flake}.lock',
+  '**/{go.sum,go.work.sum,gradle.lockfile,Package.resolved,.terraform.lock.hcl}',
+]);
+const GENERATED_NAME = /\.(min\.(js|css)|(js|css)\.map|pb\.(go|cc|h))$|_pb2(_grpc)?\.pyi?$/;
+const GENERATED_NOTICE = /^\W*(@generated\b|(this |code |auto-?)[^\n]{0,40}generated\b[^\n]*do not (edit|modify))/im;
+const NOTICE_LINES = 5;
+const SETTINGS_NAME =
+  /(^|\/)(\.[^/.]+(?<!DS_Store)|[^/.]*file)$|\.(json|ya?ml|toml|xml|ini|cfg|conf|env|mk|gradle|md|txt|svg)$/i;
+
+/** Nothing that the change itself adds, be it a notice, a name or an attribute, makes a file count as generated. */
+export function kindOf(facts: FileFacts): Exclude<FileKind, 'hidden'> {
+  const { change, before, after, markedGenerated } = facts;
+  if ([change.before, change.after].some(({ mode }) => mode === MODES.link || mode === MODES.gitlink)) return 'text';
+  if (isBinary(change.path, after ?? before)) return 'binary';
+  const stays = change.before.path === change.path;
+  if (stays && isLockfile(change.path)) return 'lockfile';
+  return stays && (markedGenerated ?? wasGenerated(change.path, before)) ? 'generated' : 'text';
+}
+
+function wasGenerated(path: string, before: BlobStart | undefined): boolean {
+  if (!before) return false;
+  const opening = before.start.toString().split('\n', NOTICE_LINES).join('\n');
+  return GENERATED_NAME.test(path) || GENERATED_NOTICE.test(opening);
+}
+
+/** A NUL is enough for git, but most languages run a file that has one in a comment. */
+export function isBinary(path: string, blob: BlobStart | undefined): boolean {
+  if (!blob?.start.includes(0) || isSourceFile(path) || SETTINGS_NAME.test(path)) return false;
+  const text = blob.start.toString('latin1').replaceAll('\0', '');
+  const readable = text.replace(/[^\t\n\r -~]/g, '');
+  return !text.startsWith('#!') && readable.length <= 0.9 * text.length;
+}
