@@ -19,11 +19,15 @@ export function passes(tree: Tree): boolean {
   return !moods.includes('broken') && !(moods.includes('left') && moods.includes('right'));
 }
 
-export function runChecks(commands: readonly string[], tree: Tree): { checks: CheckRun[]; setback: Setback | null } {
-  const isGood = passes(tree);
+export function runChecks(
+  commands: readonly string[],
+  tree: Tree,
+  { flakes = false, duration_ms = 1 } = {},
+): { checks: CheckRun[]; setback: Setback | null } {
+  const isGood = passes(tree) && !flakes;
   const result = { outcome: isGood ? 'passed' : 'failed', exit_code: isGood ? 0 : 1 } as const;
   return {
-    checks: commands.map((command) => ({ stage: 'check', command, ...result, duration_ms: 1, output: ARTIFACT })),
+    checks: commands.map((command) => ({ stage: 'check', command, ...result, duration_ms, output: ARTIFACT })),
     setback: isGood || commands.length === 0 ? null : { cause: 'checks', reason: 'the check failed', detail: 'no' },
   };
 }
@@ -31,15 +35,21 @@ export function runChecks(commands: readonly string[], tree: Tree): { checks: Ch
 /** Git, as far as the promises need it: commits with whole trees, and every tip that each branch has had. */
 export class Repository {
   readonly tips = new Map<string, string[]>();
+  /** The trees on which the merger has seen a check fail. */
+  readonly failedTrees = new Set<string>();
   private readonly commits = new Map<string, Commit>();
+  private readonly commitIds = new Map<string, string>();
   private readonly treeIds = new Map<string, string>();
 
   constructor(tree: Tree) {
     this.tips.set(USER_BRANCH, [this.commit(null, tree)]);
   }
 
-  commit(parent: string | null, tree: Tree, task: string | null = null): string {
-    const id = String(this.commits.size).padStart(40, 'c');
+  /** As in git, the merger's commit has the same id whenever it is made of the same things. */
+  commit(parent: string | null, tree: Tree, task: string | null = null, message = ''): string {
+    const parts = task === null ? `${this.commits.size}` : `${parent} ${this.idOfTree(tree)} ${task} ${message}`;
+    const id = this.commitIds.get(parts) ?? String(this.commits.size).padStart(40, 'c');
+    this.commitIds.set(parts, id);
     this.commits.set(id, { id, parent, tree, task });
     return id;
   }
@@ -65,8 +75,17 @@ export class Repository {
     return Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
   }
 
+  merged(onto: string, { base, commit }: Parcel): Tree {
+    const edits = this.changedPaths(base, commit).map((path) => [path, this.get(commit).tree[path] ?? '']);
+    return { ...this.get(onto).tree, ...Object.fromEntries(edits) };
+  }
+
   treeIdOf(commit: string): string {
-    const listing = Object.entries(this.get(commit).tree).sort().join('\n');
+    return this.idOfTree(this.get(commit).tree);
+  }
+
+  idOfTree(tree: Tree): string {
+    const listing = Object.entries(tree).sort().join('\n');
     const id = this.treeIds.get(listing) ?? String(this.treeIds.size).padStart(40, 'e');
     this.treeIds.set(listing, id);
     return id;

@@ -1,6 +1,6 @@
-import { type RunRequest, type Team, teamSchema } from '@crewbus/protocol';
+import { type RunRequest, strategySchema, type Team, teamSchema } from '@crewbus/protocol';
 import type { Random } from './random.ts';
-import type { Tree } from './repository.ts';
+import { type Repository, type Tree, USER_BRANCH } from './repository.ts';
 
 export const CONTRACT = '.agent/contracts/api';
 export const PROTECTED = 'pay/core';
@@ -25,15 +25,45 @@ export function baseTree(random: Random): Tree {
   return random.chance(0.02) ? { ...tree, 'docs/notes': 'broken' } : tree;
 }
 
-export function randomRequest(random: Random): RunRequest {
+export function randomRequest(random: Random, repository: Repository): RunRequest {
   const team = randomTeam(random);
+  const change = repository.change(repository.tipOf(USER_BRANCH) ?? '', { [random.pick(SOURCES)]: 'submitted' });
+  if (change && team.review.agents.some(({ enabled }) => enabled) && random.chance(0.08)) {
+    return {
+      mode: 'review',
+      goal: 'HEAD~1',
+      submitted: { change, documents: [] },
+      team,
+      base_branch: null,
+      fix_base: false,
+    };
+  }
   const plan = team.orchestrator && random.chance(0.4) ? undefined : randomPlan(random);
   const mode = random.chance(0.02) ? 'plan' : 'work';
-  return { mode, goal: 'A goal', plan, team, base_branch: null, fix_base: random.chance(0.5) };
+  return {
+    mode,
+    goal: 'A goal',
+    plan,
+    team,
+    base_branch: null,
+    fix_base: random.chance(0.5),
+    approve_plan: random.chance(0.08),
+  };
 }
 
 export function randomPlan(random: Random): object {
   const ids = Array.from({ length: random.between(1, 7) }, (_, at) => `t${at}`);
+  // Tasks that can all run at once are what fills a batch.
+  if (random.chance(0.25)) {
+    return {
+      tasks: SOURCES.map((path, at) => ({
+        id: `t${at}`,
+        agent: 'script',
+        files: [path],
+        reads: random.some([CONTRACT], 0.2),
+      })),
+    };
+  }
   const content = random.chance(0.1) ? 'broken' : 'planned';
   return {
     contracts: random.chance(0.2) ? [{ path: CONTRACT, content }] : [],
@@ -54,6 +84,27 @@ export function randomTask(random: Random, id: string, others: readonly string[]
   };
 }
 
+export function randomReview(random: Random): Team['review'] {
+  const programs = {
+    strict: { kind: 'cli', cli: 'codex' },
+    kind: { kind: 'cli', cli: 'qwen' },
+    lint: { kind: 'command', argv: ['lint'] },
+  };
+  const reviewers = Object.entries(programs).map(([name, program]) => ({
+    name,
+    program,
+    weight: random.between(0, 3),
+    enabled: random.chance(0.9),
+  }));
+  return teamSchema.shape.review.parse({
+    agents: random.chance(0.5) ? random.some(reviewers, 0.7) : [],
+    verdict_strategy: random.pick(strategySchema.options),
+    by_path: random.some([{ paths: ['src/a/**'], verdict_strategy: random.pick(strategySchema.options) }], 0.4),
+    min_verdicts: random.pick([0, 1, 1, 1, 2]),
+    max_parallel: random.between(1, 3),
+  });
+}
+
 function randomTeam(random: Random): Team {
   const member = (name: string, program: object, fallback: string): object => ({
     name,
@@ -67,9 +118,18 @@ function randomTeam(random: Random): Team {
       member('second', { kind: 'cli', cli: 'codex' }, 'first'),
       member('script', { kind: 'command', argv: ['script'] }, 'first'),
     ],
-    merge_rules: { auto_verify: ['build', 'test'], protected: ['pay/**'], auto_land: random.chance(0.15) },
+    review: randomReview(random),
+    merge_rules: {
+      auto_verify: ['build', 'test'],
+      protected: ['pay/**'],
+      approval: random.chance(0.2) ? random.pick(['all', ['docs/**']]) : 'none',
+      guards: { skipped_tests: random.chance(0.5) },
+      max_parallel: random.between(1, 3),
+      flaky_retries: random.between(0, 2),
+      auto_land: random.chance(0.15),
+    },
     shared_files: [SHARED],
-    max_concurrency: random.between(1, 4),
+    max_concurrency: random.between(1, 6),
     max_retry_steps: random.between(1, 3),
     max_wait_seconds: random.pick([30, 600]),
     blocker_policy: random.pick(['escalate', 'replan']),

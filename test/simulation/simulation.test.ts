@@ -12,7 +12,10 @@ test(`${SEEDS} seeded runs keep the promises and end, and between them meet ever
     for (const event of log) met.add(event.type).add('setback' in event && event.setback?.cause);
   }
   const types = eventSchema.options.map(({ shape }) => shape.type.value);
-  expect([...types, ...SETBACK_CAUSES].filter((name) => !met.has(name))).toEqual([]);
+  // A rejection has an event of its own.
+  expect(
+    [...types, ...SETBACK_CAUSES.filter((cause) => cause !== 'rejected')].filter((name) => !met.has(name)),
+  ).toEqual([]);
 });
 
 test('a seed gives the same run each time', () => {

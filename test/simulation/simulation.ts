@@ -7,10 +7,12 @@ import { Planner } from './actors/planner.ts';
 import { Runner } from './actors/runner.ts';
 import type { Packet } from './network.ts';
 import { watchBounds } from './promises/bounds.ts';
+import { watchBlame } from './promises/fair-blame.ts';
 import { watchLog } from './promises/log-is-truth.ts';
 import { must, Observer } from './promises/observer.ts';
 import { watchScheduling } from './promises/scheduling.ts';
 import { watchWhatLands } from './promises/what-lands.ts';
+import { watchReviews } from './promises/what-was-reviewed.ts';
 import { randomRequest } from './scenario.ts';
 import { World } from './world.ts';
 
@@ -43,7 +45,14 @@ class Simulation {
   private readonly person: Person;
 
   constructor(private readonly world: World) {
-    this.observer = new Observer([watchWhatLands(world.repository), watchLog(), watchScheduling(), watchBounds()]);
+    this.observer = new Observer([
+      watchWhatLands(world.repository),
+      watchReviews(),
+      watchBlame(world.repository),
+      watchLog(),
+      watchScheduling(),
+      watchBounds(),
+    ]);
     this.planner = new Planner(world, this.observer);
     const agents = new Agents(world);
     this.runners = Array.from({ length: world.random.between(1, 3) }, (_, at) => new Runner(`r${at}`, world, agents));
@@ -59,7 +68,13 @@ class Simulation {
     const { world, planner } = this;
     // The machinery's faults stop at some point, since no run could end while every message may be lost.
     const calmAtStep = world.random.between(20, 600);
-    planner.apply({ kind: 'request', id: 'request', runId: 'run', by: 'person', request: randomRequest(world.random) });
+    planner.apply({
+      kind: 'request',
+      id: 'request',
+      runId: 'run',
+      by: 'person',
+      request: randomRequest(world.random, world.repository),
+    });
     while (!hasEnded(this.state) || this.state.jobs.size > 0 || this.activities().length > 0) {
       must(this.steps < MAX_STEPS, 'every run ends');
       this.steps += 1;
@@ -130,6 +145,7 @@ class Simulation {
     if (!packet) return;
     switch (packet.type) {
       case 'task_assigned':
+      case 'need_review':
       case 'orchestrator_assigned':
         this.runners.find(({ name }) => name === packet.payload.runner)?.receive(packet);
         break;

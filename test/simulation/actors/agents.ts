@@ -1,9 +1,13 @@
 import {
   type AttemptOutcome,
   type AttemptReport,
+  GUARDS,
   type Hindrance,
   type OrchestratorOrder,
   type OrchestratorReport,
+  type ReviewOrder,
+  type ReviewOutcome,
+  type ReviewReport,
   SETBACK_CAUSES,
   type SetbackCause,
   UNKNOWN_USAGE,
@@ -16,7 +20,9 @@ import type { World } from '../world.ts';
 
 const WORK = ['works', 'breaks', 'clashes', 'shares', 'strays', 'idles'] as const;
 const TALK = ['asks', 'wants_contract', 'blames', 'rate_limited', 'kills_runner'] as const;
-const HABITS = [...WORK, ...TALK, ...TALK, 'shares', 'wants_contract', 'blames', ...SETBACK_CAUSES] as const;
+/** The others are the planner's own words for what reviewers and people say. */
+const REPORTED = SETBACK_CAUSES.filter((cause) => !['review', 'no_verdict', 'rejected'].includes(cause));
+const HABITS = [...WORK, ...TALK, ...TALK, 'shares', 'wants_contract', 'blames', ...REPORTED] as const;
 type Habit = (typeof HABITS)[number];
 
 /** Workers and orchestrators. Some fail now and then, and some fail in the same way for ever. */
@@ -46,11 +52,25 @@ export class Agents {
       outcome: this.outcomeFor(order, habit) ?? caught ?? { kind: 'passed' },
       change,
       checks,
-      hand_off: { summary: 'All done', confidence: 'high', known_issues: [], report, outputs: [] },
+      hand_off: {
+        summary: 'All done',
+        confidence: this.world.random.chance(0.05) ? 'low' : 'high',
+        known_issues: [],
+        report,
+        outputs: [],
+      },
       transcript: ARTIFACT,
       usage: order.handed_in ? null : this.usage(),
       conversation: null,
+      concerns: this.world.random.some(GUARDS, 0.02).map((guard) => ({ guard, reason: 'it weakens a test' })),
     };
+  }
+
+  review({ agent }: ReviewOrder): ReviewReport | null {
+    const habit = this.habitOf(agent.name);
+    if (habit === 'kills_runner') return null;
+    const outcome = this.hindranceFor(habit) ?? this.opinion(habit);
+    return { outcome, prompts: [ARTIFACT], report: ARTIFACT, transcript: ARTIFACT, usage: this.usage() };
   }
 
   orchestrate({ question }: OrchestratorOrder): OrchestratorReport | null {
@@ -75,6 +95,15 @@ export class Agents {
     return (
       this.fixedHabits.get(id) ?? (random.chance(0.5) ? 'works' : random.pick([this.fashion, random.pick(HABITS)]))
     );
+  }
+
+  private opinion(habit: Habit): ReviewOutcome {
+    const { random } = this.world;
+    if (habit === 'asks') return { kind: 'question', question: 'Is this meant?' };
+    const isPleased = habit === 'works' || random.chance(0.6);
+    const level = isPleased ? 'suggest' : 'block';
+    const verdict = isPleased || random.chance(0.3) ? 'PASS' : 'FAIL';
+    return { kind: 'verdict', verdict, findings: [{ level, file: null, line: null, text: this.world.newId('fault') }] };
   }
 
   private editsFor({ task, scope, earlier, handed_in }: WorkOrder, habit: Habit): Tree {

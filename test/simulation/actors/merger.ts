@@ -18,7 +18,13 @@ import type { World } from '../world.ts';
 export class Merger {
   private orders: MergerOrder[] = [];
 
-  constructor(private readonly world: World) {}
+  private readonly checkMs: number;
+  private readonly flakiness: number;
+
+  constructor(private readonly world: World) {
+    this.checkMs = world.random.pick([1, 1000, 20_000]);
+    this.flakiness = world.random.pick([0, 0, 0.3]);
+  }
 
   get isBusy(): boolean {
     return this.orders.length > 0;
@@ -29,8 +35,10 @@ export class Merger {
   }
 
   work(): void {
-    const order = this.orders.shift();
-    if (!order) return;
+    // Batches end in any order, and slow ones let the line grow.
+    const order = this.world.random.pick(this.orders);
+    if (order.type === 'merge_request' && this.checkMs > 1 && this.world.random.chance(0.9)) return;
+    this.orders = this.orders.filter((other) => other !== order);
     const payload: MergerReport = this.world.faults(0.1) ? { kind: 'halted', reason: 'a lock' } : this.carryOut(order);
     const { context } = order;
     if (this.world.faults()) this.crash();
@@ -55,7 +63,9 @@ export class Merger {
       return isMoved ? { kind: 'moved' } : { kind: 'halted', reason: 'the branch is elsewhere' };
     }
     const commit = repository.tipOf(USER_BRANCH) ?? '';
-    const result = runChecks(payload.verify ? payload.checks : [], repository.get(commit).tree);
+    const result = runChecks(payload.verify ? payload.checks : [], repository.get(commit).tree, {
+      duration_ms: this.checkMs,
+    });
     return { kind: 'base_checked', branch: USER_BRANCH, commit, tree: repository.treeIdOf(commit), ...result };
   }
 
@@ -66,13 +76,15 @@ export class Merger {
     const commits: LandingCommit[] = [];
     for (const entry of entries) {
       const setback = this.refusalOf(entry, repository.get(tip).tree);
-      if (setback) return { kind: 'failed', setback, checks: [] };
-      const { tree } = repository.get(entry.change.commit);
-      const edits = Object.fromEntries(entry.change.paths.map((path) => [path, tree[path] ?? '']));
-      tip = repository.commit(tip, { ...repository.get(tip).tree, ...edits }, entry.task);
+      if (setback) return { kind: 'failed', setback, checks: [], task: entry.task };
+      // A merger with another git may make another commit of the same things.
+      const message = this.world.faults(0.2) ? this.world.newId('git') : entry.approving_event;
+      tip = repository.commit(tip, repository.merged(tip, entry.change), entry.task, message);
       commits.push({ task: entry.task, source: entry.change.commit, commit: tip });
     }
-    const { checks, setback } = runChecks(commands, repository.get(tip).tree);
+    const manner = { flakes: this.world.random.chance(this.flakiness), duration_ms: this.checkMs };
+    const { checks, setback } = runChecks(commands, repository.get(tip).tree, manner);
+    if (setback) repository.failedTrees.add(repository.treeIdOf(tip));
     const merge = { parcel: repository.parcel(onto, tip), commits, checks };
     if (this.world.faults(setback ? 10 : 0.1)) return { kind: 'merge_verified', ...this.withoutProof(merge) };
     return setback ? { kind: 'failed', setback, checks } : { kind: 'merge_verified', ...merge };
@@ -93,14 +105,15 @@ export class Merger {
       this.world.repository.get(change.base).tree,
       this.world.repository.get(change.commit).tree,
     ];
+    const paths = this.world.repository.changedPaths(change.base, change.commit);
     const isBarred = matcherOf([...scope.protected, ...scope.contracts]);
     const isAllowed = matcherOf(scope.files?.length === 0 ? [] : [...(scope.files ?? ['**']), ...scope.shared]);
-    const stray = change.paths.find((path) => {
+    const stray = paths.find((path) => {
       const accepted = scope.accepted_contracts.find((contract) => contract.path === path);
       return accepted ? accepted.content !== after[path] : isBarred(path) || !isAllowed(path);
     });
     if (stray) return { cause: 'scope', reason: `out of scope: ${stray}`, detail: '' };
-    const disputed = change.paths.find((path) => tip[path] !== before[path] && tip[path] !== after[path]);
+    const disputed = paths.find((path) => tip[path] !== before[path] && tip[path] !== after[path]);
     return disputed ? { cause: 'conflict', reason: `a conflict in ${disputed}`, detail: '' } : undefined;
   }
 
@@ -108,7 +121,9 @@ export class Merger {
     const { repository } = this.world;
     const from = repository.tipOf(branch) ?? '';
     const to = repository.commit(from, repository.get(head).tree);
-    const { checks, setback } = runChecks(commands, repository.get(to).tree);
+    const { checks, setback } = runChecks(commands, repository.get(to).tree, {
+      flakes: this.world.random.chance(this.flakiness),
+    });
     if (setback) return { kind: 'failed', setback, checks };
     const move = { branch, from, to, parcel: repository.parcel(from, to) };
     return { kind: 'landing_verified', move, tree: move.parcel.tree, checks };

@@ -1,6 +1,6 @@
 import type { Decision } from '@crewbus/protocol';
-import { type RunState, type TaskState, tasksOf } from '@crewbus/run-state';
-import { coveredBy } from '../scenario.ts';
+import { awaitsPlanApproval, type RunState, type TaskState, tasksOf } from '@crewbus/run-state';
+import { coveredBy, randomReview } from '../scenario.ts';
 import type { World } from '../world.ts';
 
 export class Person {
@@ -23,6 +23,8 @@ export class Person {
       { kind: 'interrupt' },
       { kind: 'resume', team: null },
       { kind: 'resume', team: { ...state.team, max_concurrency: random.between(1, 4) } },
+      { kind: 'resume', team: { ...state.team, review: randomReview(random) } },
+      { kind: 'approve_plan' },
       { kind: 'land', squash: random.chance(0.5), partial: random.chance(0.8) },
     ]);
   }
@@ -31,10 +33,13 @@ export class Person {
   attend(state: RunState): Decision[] {
     const resume: Decision = { kind: 'resume', team: null };
     const unfinished = tasksOf(state).filter(({ phase }) => phase !== 'DONE');
-    const blocked = unfinished.filter(({ phase }) => phase === 'BLOCKED');
+    const blocked = unfinished.filter((task) => task.blocked);
     this.patience -= 1;
     if (state.reason?.includes('budget')) return [{ kind: 'resume', team: { ...state.team, budget_usd: undefined } }];
     if (this.world.random.chance(0.1)) return [this.meddle(state)];
+    if (awaitsPlanApproval(state)) {
+      return [this.world.random.chance(0.8) ? { kind: 'approve_plan' } : { kind: 'reject_plan', reason: 'No' }, resume];
+    }
     if (this.patience >= 0) return [...blocked.map((task) => this.decideAbout(state, task)), resume];
     if (!state.plan) return [this.patience < -10 ? { kind: 'cancel' } : resume];
     if (state.paused) return [resume];
@@ -42,7 +47,7 @@ export class Person {
     return [...hopeless.map(({ definition }): Decision => ({ kind: 'skip', task: definition.id })), resume];
   }
 
-  private decideAbout({ head }: RunState, { definition }: TaskState): Decision {
+  private decideAbout({ head }: RunState, { definition, attempts }: TaskState): Decision {
     const { random, repository } = this.world;
     const task = definition.id;
     const [path] = coveredBy(definition.files);
@@ -53,6 +58,7 @@ export class Person {
       { kind: 'retry', task, handed_in: fix },
       { kind: 'approve', task },
       { kind: 'approve', task },
+      { kind: 'approve', task, commit: random.pick([undefined, ...attempts])?.change?.commit },
       { kind: 'reject', task, reason: 'No' },
       { kind: 'skip', task },
     ]);

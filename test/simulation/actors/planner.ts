@@ -58,7 +58,8 @@ export class Planner {
     }
     // Now and then a repeat gets past the check of its id, since the lease alone should be fence enough.
     if (this.logged.has(report.id) && this.world.random.chance(0.5)) return;
-    if (report.type !== 'task_started') for (const { held } of this.roster.values()) held.delete(report.context.lease);
+    if (report.id === finalReportId(report.context.lease))
+      for (const { held } of this.roster.values()) held.delete(report.context.lease);
     this.apply({ kind: 'report', id: report.id, report });
   }
 

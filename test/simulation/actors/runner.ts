@@ -54,8 +54,13 @@ export class Runner {
     if (order.type === 'orchestrator_assigned') {
       const payload = this.agents.orchestrate(order.payload);
       this.finish(job, payload && { ...envelope, type: 'orchestrator_result', payload });
+    } else if (order.type === 'need_review') {
+      const payload = this.agents.review(order.payload);
+      this.finish(job, payload && { ...envelope, type: 'review_result', payload });
     } else if (job.hasStarted && job.stepsToWait > 0) {
       job.stepsToWait -= 1;
+      const id = `${order.context.lease}-checks`;
+      if (job.stepsToWait % 8 === 7) this.world.network.send({ ...envelope, id, type: 'checks_started', payload: {} });
     } else if (job.hasStarted) {
       const payload = this.agents.work(order.payload);
       this.finish(job, payload && { ...envelope, type: 'task_complete', payload });
@@ -98,6 +103,10 @@ export class Runner {
     const remains = { outcome, transcript: ARTIFACT, usage: this.agents.usage() };
     if (order.type === 'orchestrator_assigned') {
       this.finish(job, { ...envelope, type: 'orchestrator_result', payload: { ...remains, prompt: null } });
+      return;
+    }
+    if (order.type === 'need_review') {
+      this.finish(job, { ...envelope, type: 'review_result', payload: { ...remains, prompts: [], report: null } });
       return;
     }
     const [path] = coveredBy(order.payload.task.files);

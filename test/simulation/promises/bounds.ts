@@ -21,13 +21,21 @@ export function watchBounds(): Watch {
           break;
         case 'question_answered':
         case 'task_retried':
+        case 'change_rejected':
         case 'plan_revised':
           failures.delete(event.task);
+          break;
+        case 'review_reopened':
+          failures.set(event.task, (failures.get(event.task) ?? 1) - 1);
+          break;
+        case 'change_approved':
+          if (event.overrules) failures.set(event.task, (failures.get(event.task) ?? 1) - 1);
           break;
         case 'task_assigned':
           must((failures.get(event.task) ?? 0) < state.team.max_retry_steps, 'max_retry_steps holds');
           break;
         case 'task_done':
+          if (state.request.mode === 'review') break;
           must(event.commit ?? lastAttempt(taskOf(state, event.task)).handOff?.report, 'silence is never success');
           break;
       }
@@ -39,7 +47,7 @@ export function watchBounds(): Watch {
         spentUsd += dollarsOf(input.report.payload.usage);
       }
       must(state.spending.usd === spentUsd, 'every job that reports a cost is counted, once');
-      const hires = events.some(({ type }) => type === 'task_assigned' || type === 'orchestrator_assigned');
+      const hires = events.some(({ type }) => type.endsWith('_assigned'));
       must(!hires || spentUsd < (state.team.budget_usd ?? Infinity), 'nothing starts once the budget is spent');
     },
   };

@@ -1,5 +1,13 @@
-import { eventSchema, messageSchema } from '@crewbus/protocol';
-import { describeEvent, fold, type RunState, summaryOf, taskOf, unmetDependencies } from '@crewbus/run-state';
+import { eventSchema, finalReportId, messageSchema } from '@crewbus/protocol';
+import {
+  describeEvent,
+  fold,
+  type RunState,
+  reviewLeasesOf,
+  summaryOf,
+  taskOf,
+  unmetDependencies,
+} from '@crewbus/run-state';
 import { must, type Watch } from './observer.ts';
 
 /** The state is a fold of what the log can store, late messages change nothing, and no reported work is lost. */
@@ -15,7 +23,7 @@ export function watchLog(): Watch {
         const isLive = before?.jobs.has(lease);
         must(isLive || own.every((type) => type === 'work_salvaged'), 'a stale report decides nothing');
         must(!reported.has(lease) || own.length === 0, 'a repeated report changes nothing');
-        if (input.report.type !== 'task_started') reported.add(lease);
+        if (input.id === finalReportId(lease)) reported.add(lease);
         if (input.report.type === 'task_complete' && task) {
           const kept = taskOf(state, task).attempts.find((attempt) => attempt.lease === lease)?.change;
           must(kept?.commit === input.report.payload.change?.commit, "every attempt's changes are kept");
@@ -40,12 +48,14 @@ export function watchLog(): Watch {
 
 function checkIndexes(state: RunState): void {
   let unfinished = 0;
+  const ready = state.ready.values;
+  must(new Set(ready).size === ready.length, 'a task is ready once');
   for (const [id, task] of state.tasks) {
     const { phase } = task;
     const needsAgent = phase === 'CREATED' || phase === 'CHANGES_REQUIRED';
-    const isInFlight = !needsAgent && phase !== 'DONE' && phase !== 'BLOCKED';
+    const isInFlight = !needsAgent && phase !== 'DONE' && !task.blocked;
     const isReady = needsAgent && unmetDependencies(state, task).length === 0;
-    must(state.ready.includes(id) === isReady, 'the ready tasks are indexed');
+    must(ready.includes(id) === isReady, 'the ready tasks are indexed');
     must(state.claims.includes(id) === isInFlight, 'the tasks in flight are indexed');
     must(state.mergeQueue.includes(id) === (phase === 'APPROVED'), 'the approved tasks are indexed');
     const hasLease = state.jobs.has(task.attempts.at(-1)?.lease ?? '');
@@ -53,6 +63,7 @@ function checkIndexes(state: RunState): void {
       hasLease === (phase === 'ASSIGNED' || phase === 'IN_PROGRESS'),
       'a task has a lease just while it is worked on',
     );
+    must(phase === 'REVIEWING' || reviewLeasesOf(state, id).length === 0, 'only a task under review has reviewers');
     if (phase !== 'DONE') unfinished += 1;
   }
   must(state.unfinished === unfinished, 'the unfinished tasks are counted');

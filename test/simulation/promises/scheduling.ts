@@ -1,5 +1,5 @@
 import { agentNamed, type EventOf } from '@crewbus/protocol';
-import { isRunnerJob, type RunState, taskOf } from '@crewbus/run-state';
+import { awaitsPlanApproval, claimantsOf, type RunState, taskOf } from '@crewbus/run-state';
 import { coveredBy } from '../scenario.ts';
 import { must, type Watch } from './observer.ts';
 
@@ -21,21 +21,29 @@ export function watchScheduling(): Watch {
       must(state.status === 'running', 'nothing starts in a run that has stopped');
       must(event.base === state.head, "a task starts from the branch's tip");
       must(!holdOf(state, event.agent), 'an agent that is held gets no work');
-      must([...state.jobs.values()].filter(isRunnerJob).length <= state.team.max_concurrency, 'max_concurrency holds');
+      const jobs = [...state.jobs.values()].filter(({ kind }) => kind === 'work' || kind === 'inquiry');
+      const agents = jobs.filter((job) => job.kind !== 'work' || !job.isChecking);
+      must(agents.length <= state.team.max_concurrency, 'max_concurrency holds');
+      must(jobs.length <= 2 * state.team.max_concurrency, 'the worktrees in use are bounded');
+      must(!awaitsPlanApproval(state), 'no task starts before its plan is approved');
       must(!isWaiting(state, depends_on), 'a task waits for its dependencies');
-      const taken = state.claims.flatMap((id) =>
-        id === event.task ? [] : coveredBy(taskOf(state, id).definition.files),
+      const taken = claimantsOf(state).flatMap(({ definition }) =>
+        definition.id === event.task ? [] : coveredBy(definition.files),
       );
       must(!coveredBy(files).some((path) => taken.includes(path)), 'tasks in flight share no files');
     },
 
     atRest(state) {
       must(state.reason, 'a run that waits says why');
-      if (state.paused || state.reason.includes('crewbus resume')) return;
+      if (state.paused || state.reason.includes('crewbus resume') || awaitsPlanApproval(state)) return;
       const isBroke = state.spending.usd >= (state.team.budget_usd ?? Infinity);
       for (const { phase, blocked, definition } of state.tasks.values()) {
         if (phase === 'BLOCKED') must(blocked?.reason, 'a blocked task says why');
-        if (phase === 'BLOCKED' || phase === 'DONE') continue;
+        if (blocked || phase === 'DONE') continue;
+        if (phase === 'REVIEWING') {
+          must(isBroke || [...holds.values()].some(({ cause }) => cause === 'login'), 'a review goes on');
+          continue;
+        }
         const waits = isWaiting(state, definition.depends_on);
         must(waits || isBroke || holdOf(state, definition.agent), 'the tasks that need no blocked one carry on');
       }

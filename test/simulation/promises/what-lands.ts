@@ -65,7 +65,7 @@ export function watchWhatLands(repository: Repository): Watch {
     },
 
     atEnd(state) {
-      if (state.status !== 'done' || state.request.mode === 'plan') return;
+      if (state.status !== 'done' || state.request.mode !== 'work') return;
       must(state.head === repository.tipOf(state.request.branch), 'the log knows where the branch is');
       for (const [id, task] of state.tasks) {
         must(task.phase === 'DONE', 'a run is done only when its tasks are');

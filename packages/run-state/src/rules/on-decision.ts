@@ -40,6 +40,9 @@ function resume(state: RunState, by: string, team: Team | null, context: Context
   if (hasEnded(state)) return [];
   const isLive = state.status === 'running' && isAttended(state, context);
   if (isLive && !team) return [];
+  if (state.request.mode === 'review' && team && !team.review.agents.some(({ enabled }) => enabled)) {
+    return { refused: `run ${state.id} only reviews a change, and the new team has no reviewer` };
+  }
   const orphan =
     team &&
     tasksOf(state).find(({ phase, definition: { agent } }) => phase !== 'DONE' && agent && !agentNamed(agent, team));
@@ -92,6 +95,8 @@ function onPlanDecision(
 }
 
 function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fact[] | Refusal {
+  if (state.request.mode === 'review')
+    return { refused: `run ${state.id} only reviews a change; to stop it, use cancel` };
   const id = decision.task;
   const task = state.tasks.get(id);
   if (!task) return { refused: `run ${state.id} has no task "${id}"; "crewbus status" lists its tasks` };

@@ -24,6 +24,8 @@ export function describeCheck({ stage, command, outcome, duration_ms }: CheckRun
   return `${stage} \`${oneLine(command, 120)}\` ${outcome.replace('_', ' ')} (${describeDuration(duration_ms)})`;
 }
 
+export const PLAN_DECISIONS = ['approve --plan', 'reject --plan "WHY"'];
+
 /** What a person can do about a blocked task, as the words after `crewbus`. */
 export function decisionsFor(task: TaskState): string[] {
   const { id } = task.definition;

@@ -30,10 +30,10 @@ test('names an event that comes before its run, or starts it again', () => {
   expect(() => evolve(state, log[0])).toThrow('event 1 starts run run a second time');
 });
 
-test('takes a chain as long as a plan may be', () => {
+test('takes a chain too long to recurse along', () => {
   const chain = Array.from({ length: 10_000 }, (_, at) => [`t${at}`, { depends_on: at ? [`t${at - 1}`] : [] }]);
   const run = new Run();
   run.request({ plan: planOf(Object.fromEntries(chain)) });
   const { ready, unfinished, tasks } = run.state;
-  expect([ready, unfinished, tasks.get('t0').rank]).toEqual([['t0'], 10_000, 3_000_000]);
+  expect([ready.values, unfinished, tasks.get('t0').rank]).toEqual([['t0'], 10_000, 3_000_000]);
 });

@@ -56,7 +56,7 @@ export const moveRequested = (from, to) => ({
 });
 export const moved = (from, to) => ({ type: 'branch_moved', lease: 'move', from: from && id(from), to: id(to) });
 
-export const waiting = (reason = 'every task that is left is blocked, or needs one that is') => ({
+export const waiting = (reason = 'every task that is left waits for a person, or needs one that does') => ({
   type: 'run_waiting',
   reason,
 });

@@ -41,6 +41,8 @@ export function planning(team = {}, request = {}) {
 export class Run {
   log = [];
   context;
+  /** A batch's lease is then named after its tasks, as `merge-a-b`. Otherwise there is one at a time, `merge`. */
+  namesBatches = false;
 
   constructor(context = {}) {
     const runners = [{ ...PLACE, freeSlots: 8, clis: [] }];
@@ -58,7 +60,8 @@ export class Run {
   when(input) {
     const decided = decide(this.state, input, { ...this.context, nextSeq: this.log.length + 1, newLease: newLeases() });
     if ('refused' in decided) return decided;
-    const events = decided.events.map((event) => eventSchema.parse(JSON.parse(JSON.stringify(withLeaseNamed(event)))));
+    const named = decided.events.map((event) => withLeaseNamed(event, this.namesBatches));
+    const events = named.map((event) => eventSchema.parse(JSON.parse(JSON.stringify(event))));
     this.log.push(...events);
     return events.map(({ seq, run_id, at, message, ...fact }) => fact);
   }
@@ -103,6 +106,10 @@ export class Run {
     return this.report('task_complete', lease, { outcome, change: { ...change(lease), base }, ...nothing, ...fields });
   }
 
+  review(lease, outcome, usage = null) {
+    return this.report('review_result', lease, { outcome, prompts: [], report: null, transcript: null, usage });
+  }
+
   orchestrator(outcome, usage = null) {
     return this.report('orchestrator_result', 'ask', { outcome, prompt: null, transcript: null, usage });
   }
@@ -120,11 +127,11 @@ export class Run {
     return this.merger('base', { kind: 'base_checked', ...base, ...fields });
   }
 
-  verified(fields = {}) {
-    const { onto, entries } = this.order('merge');
+  verified(fields = {}, lease = 'merge') {
+    const { onto, entries } = this.order(lease);
     const commits = entries.map(({ task, change }) => ({ task, source: change.commit, commit: id(task) }));
     const tip = { ...parcel(entries.at(-1)?.task ?? 'contracts'), base: onto };
-    return this.merger('merge', { kind: 'merge_verified', parcel: tip, commits, checks: [check()], ...fields });
+    return this.merger(lease, { kind: 'merge_verified', parcel: tip, commits, checks: [check()], ...fields });
   }
 
   mergeFailed(setback) {
@@ -148,7 +155,10 @@ function newLeases() {
   return () => `new${++count}`;
 }
 
-function withLeaseNamed(event) {
+function withLeaseNamed(event, namesBatches) {
+  if (event.type === 'review_assigned')
+    return { ...event, lease: `${event.reviewer}-on-${event.task}-${event.attempt}` };
+  if (event.type === 'merge_requested' && namesBatches) return { ...event, lease: ['merge', ...event.tasks].join('-') };
   if (event.type === 'task_assigned') return { ...event, lease: `${event.task}-${event.attempt}` };
   if (event.type === 'land_verified') return { ...event, move_lease: 'land-move' };
   return event.type in LEASE_NAMES ? { ...event, lease: LEASE_NAMES[event.type] } : event;

@@ -62,3 +62,5 @@ export const wants = (content, path = CONTRACT) => ({
   contract: { path, content },
   reason: 'needs a field',
 });
+export const finding = (text, level = 'block', fields = {}) => ({ level, file: 'a', line: 1, text, ...fields });
+export const says = (verdict, ...findings) => ({ kind: 'verdict', verdict, findings });

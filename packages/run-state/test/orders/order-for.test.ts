@@ -7,14 +7,16 @@ import {
   handOff,
   id,
   limited,
+  parcel,
   planning,
   START,
   setback,
   started,
+  teamOf,
   usage,
 } from '../kit/index.ts';
 
-const PREPARATION = { setup: [], copy: [], env: [], check_timeout_seconds: 1800 };
+const PREPARATION = { setup: [], copy: [], env: [], check_timeout_seconds: 1800, sandbox: teamOf().sandbox };
 
 test('rework carries the earlier work, the fault and the conversation', () => {
   const run = started({ a: {} });
@@ -57,9 +59,19 @@ test("an attempt runs the quick checks and its own, and the merger the team's fu
     checks: ['test'],
     onto: id('base'),
     at: START,
+    recheck: false,
     contracts: [],
     entries: [
-      { task: 'a', title: 'a', summary: 'Done', agent: 'worker', change: change('a-1'), scope, approving_event },
+      {
+        task: 'a',
+        title: 'a',
+        summary: 'Done',
+        agent: 'worker',
+        change: parcel('a-1'),
+        scope,
+        approving_event,
+        at: START,
+      },
     ],
   });
 });

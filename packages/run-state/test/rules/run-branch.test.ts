@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import {
-  approved,
   assigned,
   CONTRACT,
   check,
   done,
   ended,
-  finished,
   id,
   mergeRequested,
   moved,
@@ -26,15 +24,6 @@ test('the branch moves only after the verified commit is in the log, and the tas
     moveRequested('base', 'a'),
   ]);
   expect(run.moved()).toEqual([moved('base', 'a'), done('a'), ended()]);
-});
-
-test('changes merge one at a time, in the order of their approval, each onto the new tip', () => {
-  const run = started({ a: {}, b: {}, c: {} });
-  run.attempt('c-1');
-  expect(run.attempt('b-1')).toEqual([finished('b-1'), approved('b-1')]);
-  run.verified();
-  expect(run.attempt('a-1')).toEqual([finished('a-1'), approved('a-1')]);
-  expect(run.moved()).toEqual([moved('base', 'c'), done('c'), mergeRequested(['b'], 'c')]);
 });
 
 test("a plan's contracts are committed before any task starts", () => {

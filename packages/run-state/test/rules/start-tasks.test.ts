@@ -111,3 +111,19 @@ test('triggers route a task that names no agent, in Chinese too', () => {
   const run = started({ a: { title: '给登录补测试' }, b: { title: 'Implement login' } }, { agents });
   expect([run.order('a-1').agent.name, run.order('b-1').agent.name]).toEqual(['tester', 'coder']);
 });
+
+test('a wide task that narrow ones have overtaken keeps later ones off its files', () => {
+  const tasks = { a: {}, wide: { files: ['a', 'b', 'c'] }, b: {}, c: {}, d: {} };
+  const run = started(tasks, { max_concurrency: 2 });
+  expect([...run.state.jobs.keys()]).toEqual(['a-1', 'b-1']);
+  expect(run.attempt('a-1').at(-1)).toEqual(assigned('d-1'));
+});
+
+test('an attempt whose checks are running leaves its place to the next agent, but only max_concurrency of them do', () => {
+  const run = started({ a: {}, b: {}, c: {} }, { max_concurrency: 1 });
+  expect(run.report('checks_started', 'a-1', {})).toEqual([
+    { type: 'checks_started', task: 'a', lease: 'a-1' },
+    assigned('b-1'),
+  ]);
+  expect(run.report('checks_started', 'b-1', {})).toEqual([{ type: 'checks_started', task: 'b', lease: 'b-1' }]);
+});

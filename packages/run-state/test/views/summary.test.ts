@@ -24,8 +24,17 @@ test('a finished run', () => {
     cost_complete: true,
     tokens: 0,
     tasks: [
-      { ...task, id: 'a', title: 'Paint', attempts: 2, commit: id('a'), reason: null, cost_usd: 0.3 },
-      { ...task, id: 'b', title: 'b', attempts: 0, commit: null, reason: 'skipped', cost_usd: 0 },
+      {
+        ...task,
+        id: 'a',
+        trust: 'approved',
+        title: 'Paint',
+        attempts: 2,
+        commit: id('a'),
+        reason: null,
+        cost_usd: 0.3,
+      },
+      { ...task, id: 'b', trust: 'draft', title: 'b', attempts: 0, commit: null, reason: 'skipped', cost_usd: 0 },
     ],
   });
 });

@@ -1,0 +1,57 @@
+import type { CheckRun, Contract, Task } from '@crewbus/protocol';
+import { awaitsPlanApproval, hasEnded, lastAttempt, tasksOf, titleOf } from '../queries.ts';
+import { openContractRequest } from '../rules/contracts.ts';
+import { canProgress } from '../rules/run-status.ts';
+import { awaitsSignOff } from '../rules/sign-off.ts';
+import { spentBudget } from '../rules/spending.ts';
+import type { RunState, TaskState, Vote } from '../state.ts';
+
+interface OfTask {
+  readonly task: string;
+  readonly title: string;
+  readonly attempt: number;
+}
+
+/** Something that waits for a person, with all that they need in order to decide. */
+export type Need =
+  | { readonly kind: 'plan'; readonly seq: number; readonly tasks: Task[]; readonly contracts: Contract[] }
+  | (OfTask & { readonly kind: 'question'; readonly question: string })
+  | (OfTask & { readonly kind: 'contract'; readonly contract: Contract; readonly reason: string })
+  | (OfTask & { readonly kind: 'blocked'; readonly reason: string; readonly detail: string })
+  | (OfTask & {
+      readonly kind: 'sign_off';
+      readonly reason: string;
+      readonly commit: string;
+      readonly paths: string[];
+      readonly checks: readonly CheckRun[];
+      readonly votes: readonly Vote[];
+      /** The reviewers have not passed it. */
+      readonly overrules: boolean;
+    })
+  /** The whole run is held up by something other than its tasks. */
+  | { readonly kind: 'run'; readonly reason: string };
+
+export function needsOf(state: RunState): Need[] {
+  if (hasEnded(state)) return [];
+  const { plan, status, paused, reason } = state;
+  const needs = tasksOf(state).flatMap((task) => needOfTask(task) ?? []);
+  if (plan && awaitsPlanApproval(state))
+    needs.push({ kind: 'plan', seq: plan.seq, tasks: plan.plan.tasks, contracts: plan.plan.contracts });
+  const isHeld = paused !== null || needs.length === 0 || canProgress(state) || spentBudget(state);
+  return status === 'waiting' && isHeld ? [...needs, { kind: 'run', reason: reason ?? 'it waits' }] : needs;
+}
+
+export function needOfTask(task: TaskState): Need | null {
+  if (task.blocked?.waitsFor !== 'person') return null;
+  const { reason } = task.blocked;
+  const setback = task.attempts.at(-1)?.setback;
+  const about = { task: task.definition.id, title: titleOf(task.definition), attempt: task.attempts.length };
+  const request = openContractRequest(task);
+  if (request) return { kind: 'contract', ...about, contract: request.contract, reason: request.reason };
+  if (setback?.cause === 'question') return { kind: 'question', ...about, question: setback.detail };
+  const judged = awaitsSignOff(task) ? lastAttempt(task) : null;
+  if (!judged?.change) return { kind: 'blocked', ...about, reason, detail: setback?.detail ?? '' };
+  const { change, checks, votes } = judged;
+  const overrules = task.phase === 'BLOCKED';
+  return { kind: 'sign_off', ...about, reason, commit: change.commit, paths: change.paths, checks, votes, overrules };
+}
