@@ -53,6 +53,7 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
   planner: {
     publish: [
       ...[SUBJECTS.orders, SUBJECTS.events, SUBJECTS.rollCall, SUBJECTS.outputRequests, SUBJECTS.intakeRequests],
+      SUBJECTS.patchRequests,
       ...[`${PUBLIC_INBOX}.>`, `${OWN_INBOX}.>`],
       ...[...Object.values(STREAMS), objects].map((stream) => `$JS.API.STREAM.CREATE.${stream}`),
       `$JS.API.STREAM.INFO.${objects}`,
@@ -80,7 +81,13 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
       ...readQueue(STREAMS.mergerOrders),
       ...everyService,
     ],
-    subscribe: [SUBJECTS.rollCall, SUBJECTS.intakeRequests, SUBJECTS.supplyRequests, inbox('merger')],
+    subscribe: [
+      SUBJECTS.rollCall,
+      SUBJECTS.intakeRequests,
+      SUBJECTS.supplyRequests,
+      SUBJECTS.patchRequests,
+      inbox('merger'),
+    ],
     allow_responses: true,
   },
   operator: {

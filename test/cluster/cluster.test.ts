@@ -1,0 +1,94 @@
+import { expect, test } from 'vitest';
+import { checkedBy, statesOf, waitFor } from '../support/crew.ts';
+import { eventually, newCluster } from './cluster.ts';
+
+const WAVES = [1, 2, 3];
+const idsOf = (wave) => ['a', 'b', 'c', 'd'].map((letter) => `${letter}${wave}`);
+
+/** Four tasks fill both runners. Each adds a line to its file, so one that landed twice would show. */
+function tasksOf(wave) {
+  const script = `echo $HOST_NAME >> $CREWBUS_TASK; echo $CREWBUS_TASK >> "$BOARD/began${wave}"; ${waitFor(`go${wave}`)}`;
+  return idsOf(wave).map((id) => [id, { script, depends_on: wave > 1 ? idsOf(wave - 1) : [] }]);
+}
+
+async function settled(cluster) {
+  await eventually(async () => (await cluster.http('/api/runners')).length).toBe(2);
+  const copies = async () => Object.values(await cluster.streams()).map((stream) => stream.copies);
+  await eventually(copies).toEqual([3, 3, 3, 3, 3, 3]);
+}
+
+test("a run outlasts the death of its stream's leader and a runner that is cut off, and each task lands once", async () => {
+  const team = { env: ['HOST_NAME'], lease_seconds: 15, ...checkedBy('test -f README.md') };
+  const cluster = await newCluster(Object.fromEntries(WAVES.flatMap(tasksOf)), team);
+  const { project, east, west } = cluster;
+  const fillsBothRunners = (wave) =>
+    eventually(() => [east, west].map((host) => cluster.posted(host, `began${wave}`).length)).toEqual([2, 2]);
+  await settled(cluster);
+  expect(await east.run(['ls', project.root])).not.toMatch(/project|hosts/);
+  const runId = (await cluster.crewbus('submit', '--plan', `${project.root}/plan.json`)).trim();
+
+  // The first reports are sent while their stream has no leader.
+  await fillsBothRunners(1);
+  const { leader } = (await cluster.streams()).CREWBUS_REPORTS;
+  await cluster.kill(leader);
+  cluster.post('go1', east, west);
+
+  // West's agents finish while it is cut off. Its tasks go to east, and it is let back while they run there.
+  await fillsBothRunners(2);
+  await west.cutOff();
+  cluster.post('go2', west, east);
+  const stranded = cluster.posted(west, 'began2').toSorted();
+  await eventually(() => cluster.posted(east, 'began2').length).toBe(4);
+  await west.reconnect();
+  cluster.startBroker(leader);
+
+  await fillsBothRunners(3);
+  cluster.post('go3', east, west);
+  await eventually(async () => (await cluster.http(`/api/runs/${runId}`)).status).not.toBe('running');
+
+  const summary = JSON.parse(await cluster.crewbus('status', '--json'));
+  const ids = WAVES.flatMap(idsOf);
+  expect(statesOf(summary)).toEqual(Object.fromEntries(ids.map((id) => [id, 'DONE'])));
+  const landed = project.git('log', '--format=%(trailers:key=Crewbus-Task,valueonly)', `main..${summary.branch}`);
+  expect(landed.split(/\s+/).toSorted()).toEqual(ids.toSorted());
+  for (const id of ids)
+    expect(project.fileAt(summary.branch, id)).toMatch(stranded.includes(id) ? /^east$/ : /^(east|west)$/);
+
+  // Only the cut cost any work, and what west did meanwhile is in the log.
+  const tasksIn = async (type) => (await cluster.logged(runId, type)).map(({ task }) => task).toSorted();
+  expect(await tasksIn('lease_revoked')).toEqual(stranded);
+  expect(await tasksIn('task_assigned')).toEqual([...ids, ...stranded].toSorted());
+  await eventually(async () =>
+    (await cluster.logged(runId, 'work_salvaged')).map(({ change }) => change.paths).toSorted(),
+  ).toEqual(stranded.map((id) => [id]));
+
+  await cluster.crewbus('audit', 'verify');
+  await cluster.crewbus('land');
+  expect(project.git('rev-parse', 'main')).toBe(summary.head);
+});
+
+test("a submission made while the planner is down outlasts the death of its stream's leader", async () => {
+  const cluster = await newCluster({ a: 'echo x >> a' }, checkedBy('true'));
+  const { project, person, brokers, login } = cluster;
+  await settled(cluster);
+  await cluster.kill(cluster.planner);
+
+  const publish = `
+    const { connect } = require(process.argv[1]);
+    const [plan, options] = [require(process.argv[2]), JSON.parse(process.argv[3])];
+    connect(options).then((nats) => {
+      nats.publish('crewbus.submit', JSON.stringify({ v: 1, id: 'ticket', type: 'run_request', payload: { plan } }));
+      return nats.drain();
+    });`;
+  const tls = { caFile: `${project.root}/tls.pem`, host: brokers[0].address };
+  const options = { servers: brokers[0].address, user: login.nats_user, pass: login.nats_pass, tls };
+  const client = `${import.meta.dirname}/../../node_modules/@nats-io/transport-node`;
+  await person.run(['node', '-e', publish, client, `${project.root}/plan.json`, JSON.stringify(options)]);
+  await eventually(async () => (await cluster.streams()).CREWBUS_SUBMISSIONS).toMatchObject({ messages: 1, copies: 3 });
+
+  await cluster.kill((await cluster.streams()).CREWBUS_SUBMISSIONS.leader);
+  cluster.startPlanner();
+  await eventually(async () => (await cluster.http('/api/runs')).map(({ status }) => status)).toEqual(['done']);
+  await eventually(async () => (await cluster.streams()).CREWBUS_SUBMISSIONS?.messages).toBe(0);
+  expect(await cluster.http('/api/runs')).toHaveLength(1);
+});
