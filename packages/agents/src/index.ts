@@ -1,4 +1,5 @@
 export { cliVersion, installHint, loginHint, meteredKeyWarning } from './environment/cli-advice.ts';
+export { findProgram } from './environment/find-program.ts';
 export { installedClis } from './environment/installed-clis.ts';
 export { type JobEnvironment, jobEnvironment } from './environment/job-environment.ts';
 export { withPort } from './environment/with-port.ts';

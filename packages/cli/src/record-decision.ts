@@ -6,6 +6,7 @@ import { withPlanner } from './live/with-planner.ts';
 import type { CommonOptions } from './options.ts';
 import { repositoryOf } from './places.ts';
 import { type OpenRun, stateOf } from './read-run.ts';
+import { refuseAgent } from './refuse-agent.ts';
 import { commandLine } from './terminal/command-line.ts';
 import { print, printJson, say } from './terminal/print.ts';
 
@@ -15,6 +16,7 @@ export async function recordDecision(
   options: CommonOptions,
   decisionFor: (link: PlannerLink) => Decision | Promise<Decision>,
 ): Promise<void> {
+  refuseAgent();
   // The repository only says who decides, so a log can be acted on without it.
   const repository = await repositoryOf(options).catch((error: unknown) => {
     if (error instanceof RepositoryError) return null;

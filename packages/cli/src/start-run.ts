@@ -16,6 +16,7 @@ export interface StartOptions extends CommonOptions {
   readonly plan?: string;
   readonly base?: string;
   readonly fixBase?: boolean;
+  readonly approvePlan?: boolean;
 }
 
 /** Everything that can be wrong with the request is found here, before any service starts. */
@@ -45,6 +46,7 @@ export async function startRun(
     team,
     base_branch,
     fix_base: options.fixBase ?? false,
+    approve_plan: options.approvePlan,
   };
   if (!given && !request.goal?.trim())
     throw new UsageError(

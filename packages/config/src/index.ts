@@ -5,3 +5,4 @@ export { teamFileJsonSchema } from './forms/json-schema.ts';
 export { loadPlan } from './load-plan.ts';
 export { type LoadedTeam, loadTeam, type TeamRequest } from './load-team.ts';
 export { planToYaml } from './plan-to-yaml.ts';
+export { readText } from './source/read-text.ts';

@@ -22,6 +22,7 @@ export { scopeSetback, type Violation } from './scope/violations.ts';
 export { packSupply } from './supply/pack-supply.ts';
 export { SuppliedRepository } from './supply/supplied-repository.ts';
 export type { BranchMove } from './user/branches.ts';
+export { countUnpushed, pushCommit, remoteFor } from './user/push.ts';
 export { deleteRunBranch, type RetiredBranch, reasonToKeepBranch } from './user/retire-run-branch.ts';
 export { resolveRange, writeEmptyCommit } from './user/revision-range.ts';
 export { type PendingWork, uncommittedTree } from './user/uncommitted-tree.ts';

@@ -1,13 +1,15 @@
 import type { Artifact, CheckRun } from '@crewbus/protocol';
-import { type Attempt, type TaskState, titleOf } from '@crewbus/run-state';
+import { type Attempt, type RunState, type TaskState, titleOf } from '@crewbus/run-state';
 import { checkList } from './final-report.ts';
 import { attemptFolder, fileName, shelfOf } from './layout.ts';
 import { bullets, code, fenced, link, paragraphs, plain, section } from './markdown.ts';
+import { reviewNotes } from './review-notes.ts';
+import { reviewerFile } from './reviewer-reports.ts';
 
 /** A path in the run's folder, and its text or the artifact to copy there. */
 export type RunFile = readonly [path: string, content: string | Artifact];
 
-export function attemptFiles(task: TaskState, attempt: Attempt): RunFile[] {
+export function attemptFiles(state: RunState, task: TaskState, attempt: Attempt): RunFile[] {
   const { brief, prompt, handOff, checks, mergeChecks } = attempt;
   const given: [string, Artifact | null | undefined][] = [
     ['brief.md', prompt],
@@ -20,7 +22,7 @@ export function attemptFiles(task: TaskState, attempt: Attempt): RunFile[] {
   ];
   const documents = given.flatMap(([name, artifact]): RunFile[] => (artifact ? [[name, artifact]] : []));
   const files: RunFile[] = [
-    ['result.md', resultOf(task, attempt, documents)],
+    ['result.md', resultOf(state, task, attempt, documents)],
     ...documents,
     ...checks.map(({ output }, index): RunFile => [outputName('check', index), output]),
     ...mergeChecks.map(({ output }, index): RunFile => [outputName('merged-check', index), output]),
@@ -28,7 +30,7 @@ export function attemptFiles(task: TaskState, attempt: Attempt): RunFile[] {
   return files.map(([name, content]) => [`${attemptFolder(task, attempt)}/${name}`, content]);
 }
 
-function resultOf(task: TaskState, attempt: Attempt, documents: RunFile[]): string {
+function resultOf(state: RunState, task: TaskState, attempt: Attempt, documents: RunFile[]): string {
   const { number, agent, usage, handOff, setback, change } = attempt;
   const listed = (checks: readonly CheckRun[], kind: string): string =>
     checkList(checks, (index) => ` (${link('output', outputName(kind, index))})`);
@@ -39,6 +41,7 @@ function resultOf(task: TaskState, attempt: Attempt, documents: RunFile[]): stri
       ...(handOff?.confidence ? [`Confidence: ${handOff.confidence}`] : []),
       ...(change ? [`Commit: ${change.commit}`] : []),
       ...documents.map(([name]) => link(plain(name), name)),
+      ...attempt.votes.map((vote) => link(`Review by ${plain(vote.reviewer)}`, reviewerFile(attempt, vote))),
     ]),
     section('## Summary', handOff?.summary && plain(handOff.summary, 4000)),
     section(
@@ -46,6 +49,7 @@ function resultOf(task: TaskState, attempt: Attempt, documents: RunFile[]): stri
       setback && paragraphs(plain(setback.reason), setback.detail.trim() && fenced(setback.detail)),
     ),
     section('## Checks', listed(attempt.checks, 'check')),
+    section('## Review and sign-off', reviewNotes(state, attempt)),
     section('## Checks after merging', listed(attempt.mergeChecks, 'merged-check')),
     section('## Changed files', bullets((change?.paths ?? []).map(code))),
     section('## Known issues', bullets((handOff?.known_issues ?? []).map((issue) => plain(issue)))),

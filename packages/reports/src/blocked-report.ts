@@ -2,12 +2,14 @@ import { excerpt, type SetbackCause } from '@crewbus/protocol';
 import {
   type Attempt,
   decisionsFor,
+  hasEnded,
   openContractRequest,
   type RunState,
   type TaskState,
   titleOf,
 } from '@crewbus/run-state';
 import { bullets, code, fenced, paragraphs, plain } from './markdown.ts';
+import { reviewHistory } from './review-notes.ts';
 
 const DETAIL_LENGTH = 3000;
 
@@ -36,24 +38,35 @@ const SUSPECTS: Record<SetbackCause, string> = {
   rejected: 'A person rejected the change.',
 };
 
-/** What a person needs to decide about a blocked task. `heading` is the Markdown mark of its level. */
+/** What a person needs to decide about a task that waits for one. `heading` is the Markdown mark of its level. */
 export function blockedReport(state: RunState, task: TaskState, heading: string): string {
   const { id, files } = task.definition;
   const setback = task.attempts.at(-1)?.setback;
   const request = openContractRequest(task);
   const changed = [...new Set(task.attempts.flatMap(({ change }) => change?.paths ?? []))];
   const allowed = files === undefined ? 'anything' : files.map(code).join(', ') || 'nothing';
-  const withRun = (words: string): string => `crewbus ${words.replace(/^\S+/, `$& --run ${state.id}`)}`;
+  const plight = task.phase === 'BLOCKED' ? 'is BLOCKED' : 'waits for approval';
+  // The findings are listed with the review.
+  const isJudged = setback?.cause === 'review' || setback?.cause === 'no_verdict';
   return paragraphs(
-    `${heading} ${plain(id)} is BLOCKED${titleOf(task.definition) === id ? '' : `: ${plain(titleOf(task.definition))}`}`,
+    `${heading} ${plain(id)} ${plight}${titleOf(task.definition) === id ? '' : `: ${plain(titleOf(task.definition))}`}`,
     `**Cause:** ${plain(task.blocked?.reason ?? '')}`,
-    setback?.detail.trim() && fenced(excerpt(setback.detail, DETAIL_LENGTH)),
+    !isJudged && setback?.detail.trim() && fenced(excerpt(setback.detail, DETAIL_LENGTH)),
+    reviewHistory(state, task, '**Review and sign-off:**'),
     request && `**Proposed text of ${code(request.contract.path)}:**\n\n${fenced(request.contract.content)}`,
     task.attempts.length > 0 && `**What was tried:**\n\n${bullets(task.attempts.map(triedIn))}`,
     `**Files:** it may change ${allowed}, and changed ${changed.slice(0, 50).map(code).join(', ') || 'nothing'}.`,
     setback && `**Suspected root cause:** ${SUSPECTS[setback.cause]}`,
+    !hasEnded(state) && decisionNeeded(state, decisionsFor(task)),
+  );
+}
+
+/** `choices` are the words after `crewbus`. */
+export function decisionNeeded(state: RunState, choices: readonly string[]): string {
+  const withRun = (words: string): string => `crewbus ${words.replace(/^\S+/, `$& --run ${state.id}`)}`;
+  return paragraphs(
     `**Decision needed:** one of these, and then ${code(withRun('resume'))}.`,
-    fenced(decisionsFor(task).map(withRun).join('\n')),
+    fenced(choices.map(withRun).join('\n')),
   );
 }
 

@@ -1,19 +1,26 @@
 import { type CheckRun, excerpt } from '@crewbus/protocol';
 import {
+  awaitsPlanApproval,
   describeCost,
   describeDuration,
+  hasEnded,
+  PLAN_DECISIONS,
   type RunState,
   shortId,
   summaryOf,
   type TaskState,
   tasksOf,
 } from '@crewbus/run-state';
-import { blockedReport } from './blocked-report.ts';
+import { blockedReport, decisionNeeded } from './blocked-report.ts';
 import { bullets, code, fenced, paragraphs, plain, section } from './markdown.ts';
+import { planReport } from './plan-report.ts';
+import { reviewAloneReport } from './review-alone-report.ts';
+import { reviewHistory } from './review-notes.ts';
 import { taskTable } from './task-rows.ts';
 
 /** The run in Markdown. See `taskTable` for `linkBase`. */
 export function finalReport(state: RunState, linkBase: string | null): string {
+  if (state.request.mode === 'review') return reviewAloneReport(state);
   const summary = summaryOf(state);
   const tasks = tasksOf(state);
   const finished = tasks.filter(({ resolution }) => resolution === 'finished');
@@ -26,22 +33,47 @@ export function finalReport(state: RunState, linkBase: string | null): string {
         ]
       : []),
     ...(summary.landed ? [`Landed: on ${code(summary.landed.branch)} as ${shortId(summary.landed.commit)}`] : []),
+    ...(state.planApprover ? [`Plan approved by: ${plain(state.planApprover)}`] : []),
     `Cost: ${describeCost(summary)}${summary.tokens > 0 ? `, for ${summary.tokens.toLocaleString('en-US')} tokens` : ''}`,
   ];
   return paragraphs(
     `# ${verdictOf(state)}: ${plain(summary.goal, 200) || `run ${state.id}`}`,
     bullets(facts),
-    ...tasks.filter(({ phase }) => phase === 'BLOCKED').map((task) => blockedReport(state, task, '##')),
+    awaitsPlanApproval(state) &&
+      !hasEnded(state) &&
+      paragraphs(planReport(state), decisionNeeded(state, PLAN_DECISIONS)),
+    ...tasks.filter(({ blocked }) => blocked).map((task) => blockedReport(state, task, '##')),
     section('## Tasks', taskTable(state, tasks, linkBase)),
     section('## Checks', checksOfTip(state, tasks)),
+    section('## Flaky checks', flakesOf(state)),
+    section('## Review and sign-off', reviewsOf(state, tasks)),
     section('## Changed files', bullets([...changed].sort().map(code))),
     section('## Known issues', bullets(tasks.flatMap(issuesOf)) || 'None were reported.'),
   );
 }
 
-function verdictOf({ status }: RunState): string {
+function verdictOf({ status, paused, tasks }: RunState): string {
   if (status === 'running') return 'RUNNING';
+  if (status === 'waiting' && paused !== 'fault' && !tasks.some(({ phase }) => phase === 'BLOCKED')) return 'WAITING';
   return status === 'done' ? 'PASS' : 'FAIL';
+}
+
+/** A task that waits for a person has its reviews in its own section. */
+function reviewsOf(state: RunState, tasks: readonly TaskState[]): string {
+  const others = tasks.filter(({ blocked }) => !blocked);
+  return others
+    .map((task) => reviewHistory(state, task, `### ${plain(task.definition.id)}`))
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function flakesOf({ flakes }: RunState): string {
+  return bullets(
+    flakes.map(
+      ({ task, tree, check }) =>
+        `${code(check.command)} failed, and then passed on the same tree (${shortId(tree)}), in the merge of ${plain(task)}`,
+    ),
+  );
 }
 
 function checksOfTip({ team, base, head }: RunState, tasks: readonly TaskState[]): string {

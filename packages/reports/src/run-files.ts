@@ -7,6 +7,7 @@ import { attemptFiles, type RunFile } from './attempt-files.ts';
 import { blockedReport } from './blocked-report.ts';
 import { finalReport } from './final-report.ts';
 import { blockedFile } from './layout.ts';
+import { reviewerReports } from './reviewer-reports.ts';
 import { stageFiles } from './stages.ts';
 
 const FILES_BETWEEN_PAUSES = 100;
@@ -18,7 +19,7 @@ export function runFolderOf(stateFolder: string, runId: string): string {
 /** Brings `runs/RUN_ID/` up to date. It is only a view of the log, so it can be deleted and made again at any time. */
 export async function writeRunFiles(stateFolder: string, state: RunState, artifacts: ArtifactStore): Promise<void> {
   const folder = runFolderOf(stateFolder, state.id);
-  const files = filesOf(state);
+  const files = [...filesOf(state), ...(await reviewFilesOf(state, artifacts))];
   removeMoved(folder, files);
   for (const [index, [name, content]] of files.entries()) {
     // The planner must go on hearing heartbeats.
@@ -32,10 +33,23 @@ export async function writeRunFiles(stateFolder: string, state: RunState, artifa
 
 function filesOf(state: RunState): RunFile[] {
   const ofTasks = tasksOf(state).flatMap((task): RunFile[] => [
-    ...task.attempts.flatMap((attempt) => attemptFiles(task, attempt)),
-    ...(task.phase === 'BLOCKED' ? [[blockedFile(task), blockedReport(state, task, '#')] as const] : []),
+    ...task.attempts.flatMap((attempt) => attemptFiles(state, task, attempt)),
+    ...(task.blocked && state.request.mode === 'work'
+      ? [[blockedFile(task), blockedReport(state, task, '#')] as const]
+      : []),
   ]);
   return [['report.md', finalReport(state, '')], ...stageFiles(state), ...ofTasks];
+}
+
+async function reviewFilesOf(state: RunState, artifacts: ArtifactStore): Promise<RunFile[]> {
+  const files: RunFile[] = [];
+  for (const task of tasksOf(state)) {
+    for (const attempt of task.attempts.filter(({ votes }) => votes.length > 0)) {
+      const reports = await reviewerReports(state, task, attempt, artifacts);
+      files.push(...reports.map(({ file, markdown }): RunFile => [file, markdown]));
+    }
+  }
+  return files;
 }
 
 /** Only what is pending can move to another shelf. */

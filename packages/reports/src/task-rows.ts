@@ -11,6 +11,7 @@ export function taskTable(state: RunState, tasks: readonly TaskState[], linkBase
     return [
       last && linkBase !== null ? link(name, `${linkBase}${attemptFolder(task, last)}/result.md`) : name,
       summary.state,
+      last ? summary.trust : '',
       plain(summary.agent),
       String(summary.attempts),
       summary.commit ? shortId(summary.commit) : '',
@@ -18,5 +19,7 @@ export function taskTable(state: RunState, tasks: readonly TaskState[], linkBase
       plain(summary.reason ?? last?.handOff?.summary ?? summary.title, 200),
     ];
   });
-  return rows.length > 0 ? table(['Task', 'State', 'Agent', 'Attempts', 'Commit', 'Cost', 'Outcome'], rows) : '';
+  return rows.length > 0
+    ? table(['Task', 'State', 'Trust', 'Agent', 'Attempts', 'Commit', 'Cost', 'Outcome'], rows)
+    : '';
 }

@@ -1,11 +1,16 @@
 import type { Decision } from '@crewbus/protocol';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../exit.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { packOwnFix } from '../own-fix.ts';
 import { repositoryOf } from '../places.ts';
 import { namedTask, openRun } from '../read-run.ts';
 import { recordDecision } from '../record-decision.ts';
+
+interface SignOffOptions<Plan> extends CommonOptions {
+  readonly commit?: string;
+  readonly plan?: Plan;
+}
 
 export function addDecisions(program: Command): void {
   const add = (usage: string, summary: string, ...examples: string[]): Command =>
@@ -19,14 +24,26 @@ export function addDecisions(program: Command): void {
     if (!text.trim()) throw new UsageError('the answer is empty; to try again without one, use "crewbus retry"');
     return decide({ kind: 'answer', task, text }, options);
   });
-  add('approve <task>', "Accept a task's request to change a contract", 'crewbus approve api').action(
-    (task: string, options: CommonOptions) => decide({ kind: 'approve', task }, options),
-  );
   add(
-    'reject <task> <why>',
-    "Refuse a task's request to change a contract",
-    'crewbus reject api "Clients rely on it"',
-  ).action((task: string, reason: string, options: CommonOptions) => decide({ kind: 'reject', task, reason }, options));
+    'approve [task]',
+    "Approve a task's change, over its reviewers if need be, or its request to change a contract, or the plan",
+    'crewbus approve api --commit 1a2b3c4d5e',
+    'crewbus approve --plan',
+  )
+    .option('--commit <sha>', 'only if this is still the commit, as "crewbus diff" shows it', parseCommit)
+    .option('--plan', 'approve the plan of a run that was started with --approve-plan')
+    .action((task: string | undefined, options: SignOffOptions<boolean>) => decide(approval(task, options), options));
+  add(
+    'reject [task] [why]',
+    "Send a task's change back to its author, or refuse its request to change a contract, or the plan",
+    'crewbus reject api "Clients rely on the old name"',
+    'crewbus reject --plan "Leave the database alone"',
+  )
+    .option('--commit <sha>', 'only if this is still the commit, as "crewbus diff" shows it', parseCommit)
+    .option('--plan <why>', 'reject the plan of a run that was started with --approve-plan')
+    .action((task: string | undefined, why: string | undefined, options: SignOffOptions<string>) =>
+      decide(rejection(task, why, options), options),
+    );
   add(
     'retry <task>',
     'Give a blocked task a fresh allowance of attempts',
@@ -41,6 +58,27 @@ export function addDecisions(program: Command): void {
   add('cancel', 'End a run for good, and keep its work', 'crewbus cancel').action((options: CommonOptions) =>
     decide({ kind: 'cancel' }, options),
   );
+}
+
+function approval(task: string | undefined, { plan, commit }: SignOffOptions<boolean>): Decision {
+  if (!plan && task !== undefined) return { kind: 'approve', task, commit };
+  if (plan && task === undefined && commit === undefined) return { kind: 'approve_plan' };
+  throw new UsageError('say what you approve: crewbus approve TASK, or crewbus approve --plan');
+}
+
+function rejection(
+  task: string | undefined,
+  reason: string | undefined,
+  { plan, commit }: SignOffOptions<string>,
+): Decision {
+  if (plan === undefined && task !== undefined && reason?.trim()) return { kind: 'reject', task, commit, reason };
+  if (plan?.trim() && task === undefined && commit === undefined) return { kind: 'reject_plan', reason: plan };
+  throw new UsageError('say what you reject, and why: crewbus reject TASK "WHY", or crewbus reject --plan "WHY"');
+}
+
+function parseCommit(text: string): string {
+  if (/^[0-9a-f]{4,64}$/i.test(text)) return text.toLowerCase();
+  throw new InvalidArgumentError('Give at least four digits of the commit that "crewbus diff TASK" shows.');
 }
 
 async function decide(decision: Decision, options: CommonOptions): Promise<void> {

@@ -1,13 +1,23 @@
 import { pipeline } from 'node:stream/promises';
+import { withScratchRepository } from '@crewbus/git';
 import { type Change, shellWord } from '@crewbus/protocol';
-import { type Attempt, describeCheck, shortId } from '@crewbus/run-state';
+import {
+  type Attempt,
+  awaitsSignOff,
+  describeCheck,
+  describeFinding,
+  hasEnded,
+  mergedFindings,
+  shortId,
+  type TaskState,
+} from '@crewbus/run-state';
 import type { Command } from 'commander';
 import { chosenAttempts } from '../chosen-attempts.ts';
 import { UsageError } from '../exit.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { namedTask, type OpenRun, openRun } from '../read-run.ts';
-import { withScratchRepository } from '../scratch-repository.ts';
+import { commandLine } from '../terminal/command-line.ts';
 import { print, printJson, say } from '../terminal/print.ts';
 
 interface DiffOptions extends CommonOptions {
@@ -18,7 +28,7 @@ interface DiffOptions extends CommonOptions {
 export function addDiff(program: Command): void {
   addCommand(program, {
     usage: 'diff <task>',
-    summary: 'Print the changes of an attempt as a patch, failed ones too',
+    summary: "Print an attempt's changes as a patch, with its checks and findings",
     examples: ['crewbus diff api', 'crewbus diff api --attempt 1 | git apply', 'crewbus diff api --branch'],
     takes: ['run', 'json'],
   })
@@ -29,7 +39,8 @@ export function addDiff(program: Command): void {
 
 async function diff(id: string, options: DiffOptions): Promise<void> {
   const run = await openRun(options);
-  const attempt = chosenAttempts(namedTask(run.state, id), options.attempt).findLast(({ change }) => change);
+  const task = namedTask(run.state, id);
+  const attempt = chosenAttempts(task, options.attempt).findLast(({ change }) => change);
   const change = attempt?.change;
   if (!change)
     throw new UsageError(`${options.attempt ? `attempt ${options.attempt} of ` : ''}task "${id}" has left no changes`);
@@ -39,8 +50,8 @@ async function diff(id: string, options: DiffOptions): Promise<void> {
     await repository.receive(change, run.log.artifacts);
     return repository.patch(change.base, change.commit, { binary: !process.stdout.isTTY });
   });
-  const { number, agent, checks, setback } = attempt;
-  if (options.json)
+  const { number, agent, checks, setback, votes, heldFor } = attempt;
+  if (options.json) {
     return printJson({
       task: id,
       attempt: number,
@@ -48,20 +59,45 @@ async function diff(id: string, options: DiffOptions): Promise<void> {
       commit: change.commit,
       checks,
       setback,
+      reviews: votes.map(({ reviewer, ...vote }) => ({ name: reviewer, ...vote })),
+      findings: mergedFindings(votes),
+      held_for: heldFor,
       patch: patch.toString(),
     });
-  say(
-    [
-      `${id}: attempt ${number} by ${agent}, commit ${shortId(change.commit)}`,
-      ...checks.map(describeCheck),
-      setback?.reason,
-    ]
-      .filter(Boolean)
-      .join('\n  '),
-  );
+  }
   // Into a pipe it goes byte for byte, so that it applies.
   if (process.stdout.isTTY) print(patch.toString());
   else await pipeline([patch], process.stdout, { end: false });
+  // After the patch, where a long one can't push it off the screen.
+  say([`${id}: attempt ${number} by ${agent}, commit ${shortId(change.commit)}`, ...evidenceOf(attempt)].join('\n  '));
+  say(nextSteps(run, task, attempt, options).join('\n'));
+}
+
+function evidenceOf({ checks, votes, heldFor, setback, signOff }: Attempt): string[] {
+  return [
+    ...checks.map(describeCheck),
+    ...votes.map(({ reviewer, verdict, reason }) => `review by ${reviewer}: ${verdict}${reason ? `: ${reason}` : ''}`),
+    ...mergedFindings(votes).map(describeFinding),
+    ...heldFor.map((reason) => `held for a person: ${reason}`),
+    ...(setback ? [setback.reason] : []),
+    ...(signOff ? [`approved by ${signOff.by}${signOff.overrules ? ', overruling the review' : ''}`] : []),
+  ];
+}
+
+function nextSteps({ state }: OpenRun, task: TaskState, attempt: Attempt, options: DiffOptions): string[] {
+  const { id } = task.definition;
+  const about = (name: string, flags: string, text = ''): string =>
+    id.startsWith('-')
+      ? `${commandLine(`${name} ${flags}`, options)} -- ${shellWord(id)}${text}`
+      : commandLine(`${name} ${shellWord(id)}${text} ${flags}`, options);
+  const tryIt = `To check it out: ${about('diff', `--attempt ${attempt.number} --branch`)}`;
+  if (hasEnded(state) || !awaitsSignOff(task) || attempt !== task.attempts.at(-1)) return [tryIt];
+  const commit = `--commit ${shortId(attempt.change?.commit ?? '')}`;
+  return [
+    tryIt,
+    `To approve it:   ${about('approve', commit)}`,
+    `To send it back: ${about('reject', commit, ' "WHY"')}`,
+  ];
 }
 
 async function putOnBranch(

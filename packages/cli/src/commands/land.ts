@@ -1,34 +1,49 @@
 import { hasJob, shortId, summaryOf } from '@crewbus/run-state';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { UsageError } from '../exit.ts';
 import { followRun } from '../live/follow-run.ts';
 import { interruption } from '../live/interruption.ts';
 import { withPlanner } from '../live/with-planner.ts';
-import { addCommand, type CommonOptions } from '../options.ts';
+import { addCommand } from '../options.ts';
 import { repositoryOf } from '../places.ts';
+import { landByRequest, type RequestOptions } from '../pull-request/land-by-request.ts';
 import { openRun } from '../read-run.ts';
+import { refuseAgent } from '../refuse-agent.ts';
 import { print, printJson, say } from '../terminal/print.ts';
 import { repositoryIfAny } from '../with-record.ts';
 
-interface LandOptions extends CommonOptions {
+interface LandOptions extends RequestOptions {
   readonly squash?: boolean;
-  readonly partial?: boolean;
+  readonly pr?: boolean;
 }
 
 export function addLand(program: Command): void {
   addCommand(program, {
     usage: 'land',
-    summary: "Merge a run's branch into the branch that it started from",
-    examples: ['crewbus land', 'crewbus land --squash'],
+    summary: "Merge a run's branch into the branch that it started from, or open a pull request",
+    examples: ['crewbus land', 'crewbus land --squash', 'crewbus land --pr'],
     takes: ['run', 'json'],
   })
     .option('--squash', 'as one commit')
+    .addOption(
+      new Option('--pr', 'push the branch, and open or update its pull request with gh or glab').conflicts('squash'),
+    )
+    .option('--remote <name>', 'with --pr, where to push (default: where "git push" would)')
     .option('--partial', 'land what an unfinished run has so far')
     .action(land);
 }
 
 async function land(options: LandOptions): Promise<void> {
   const { squash = false, partial = false } = options;
-  const { folder, deployment, state: before } = await openRun(options, 'no artifacts');
+  refuseAgent();
+  if (options.remote !== undefined && !options.pr) throw new UsageError('--remote says where --pr pushes; add --pr');
+  const run = await openRun(options, options.pr ? 'the chosen run' : 'no artifacts');
+  const { folder, deployment, state: before } = run;
+  if (before.request.mode !== 'work')
+    throw new UsageError(
+      `run ${before.id} is only a ${before.request.mode}, so it has nothing to land; start work with "crewbus run"`,
+    );
+  if (options.pr) return landByRequest(run, options);
   const repository = await (deployment ? repositoryIfAny : repositoryOf)(options);
   const signal = interruption();
   const state = await withPlanner(

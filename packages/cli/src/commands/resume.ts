@@ -5,6 +5,7 @@ import { announceSandbox, announceTeam } from '../load-team.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { openRun } from '../read-run.ts';
+import { refuseAgent } from '../refuse-agent.ts';
 import { refuseOwnTeam } from '../remote/remote-request.ts';
 import { showOutcome } from '../show-outcome.ts';
 import { repositoryIfAny } from '../with-record.ts';
@@ -18,6 +19,7 @@ export function addResume(program: Command): void {
   })
     .option('--team <file>', 'use this team from here on (default: the one that the run has)')
     .action(async (options: CommonOptions) => {
+      refuseAgent();
       const { folder, deployment, state } = await openRun(options, 'no artifacts');
       if (deployment) refuseOwnTeam(options);
       if (hasEnded(state) && state.jobs.size === 0) return showOutcome({ state, wasInterrupted: false }, options);

@@ -12,6 +12,7 @@ export function addRun(program: Command): void {
   })
     .option('--plan <file>', 'carry out this plan, in place of asking the orchestrator for one')
     .option('--base <branch>', 'the branch to start from (default: the one that is checked out)')
+    .option('--approve-plan', 'show the plan, and wait for "crewbus approve --plan" before any task starts')
     .option('--fix-base', 'go on although the base fails its checks, for a goal that is to repair it')
     .action(async (goal: string | undefined, options: StartOptions) => {
       await showOutcome(await startRun('work', goal, options), options);

@@ -33,6 +33,7 @@ export function addSubmit(program: Command): void {
   })
     .option('--plan <file>', 'carry out this plan, in place of asking the orchestrator for one')
     .option('--base <branch>', "the branch to start from (default: the server's)")
+    .option('--approve-plan', 'show the plan, and wait for "crewbus approve --plan" before any task starts')
     .option('--fix-base', 'go on although the base fails its checks, for a goal that is to repair it')
     .option('--id <text>', 'your name for this request; the same one again gives the same run')
     .option('--wait', 'follow the run, and end as "crewbus run" does; Ctrl-C leaves it running')

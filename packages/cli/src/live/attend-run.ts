@@ -1,10 +1,9 @@
 import type { UserRepository } from '@crewbus/git';
 import type { RunState } from '@crewbus/run-state';
-import { Interrupted } from '../exit.ts';
 import type { Place } from '../places.ts';
 import { openRun } from '../read-run.ts';
-import { SERVICE_NAMES } from '../supervisor/dialogue.ts';
-import { startProgress } from '../terminal/progress.ts';
+import { SERVICE_NAMES, type ServiceName } from '../supervisor/dialogue.ts';
+import { type Progress, startProgress } from '../terminal/progress.ts';
 import { followRun } from './follow-run.ts';
 import { interruption } from './interruption.ts';
 import { MAX_LOST_SUPERVISORS, SupervisorLost } from './local-services.ts';
@@ -21,6 +20,14 @@ export interface Attendance extends Place {
   readonly begin: (link: PlannerLink) => Promise<Accepted>;
   /** Ctrl-C then leaves the run going. */
   readonly onlyWatches?: boolean;
+  readonly needs?: readonly ServiceName[];
+  /** For a run that nobody will resume: where it would be left waiting, it is cancelled. */
+  readonly isOneOff?: boolean;
+  /** In place of Ctrl-C and the terminal. */
+  readonly signal?: AbortSignal;
+  readonly progress?: Progress;
+  /** What acts in the person's name, for the log to say so. */
+  readonly via?: string;
 }
 
 export interface Attended {
@@ -37,9 +44,12 @@ export async function attendRun({
   shownAfterSeq,
   begin,
   onlyWatches,
+  needs = SERVICE_NAMES,
+  isOneOff,
+  via,
+  signal = interruption(),
+  progress = startProgress(),
 }: Attendance): Promise<Attended> {
-  const signal = interruption();
-  const progress = startProgress();
   let runId: string | undefined;
   let shownSeq = shownAfterSeq;
 
@@ -55,7 +65,7 @@ export async function attendRun({
     runId = accepted.run_id;
     if (isRecovery) accepted = await link.decide(runId, { kind: 'resume', team: null });
     try {
-      return await followRun(link, accepted, {
+      const state = await followRun(link, accepted, {
         shownAfterSeq: shownSeq,
         show(state, news): void {
           shownSeq = state.lastSeq;
@@ -64,10 +74,12 @@ export async function attendRun({
         isOver: ({ status, jobs }) => status !== 'running' && jobs.size === 0,
         signal,
       });
+      if (isOneOff && state.status === 'waiting') await link.decide(runId, { kind: 'cancel' });
+      return state;
     } catch (error) {
-      if (!(error instanceof Interrupted) || onlyWatches) throw error;
-      progress.notice('Stopping the agents and keeping their work.');
-      await link.decide(runId, { kind: 'interrupt' });
+      if (!signal.aborted || error !== signal.reason || onlyWatches) throw error;
+      progress.notice(isOneOff ? 'Stopping the agents.' : 'Stopping the agents and keeping their work.');
+      await link.decide(runId, { kind: isOneOff ? 'cancel' : 'interrupt' });
       throw error;
     }
   }
@@ -75,7 +87,7 @@ export async function attendRun({
   try {
     for (let losses = 0; ; losses += 1) {
       try {
-        const request = { folder, deployment, repository, needs: SERVICE_NAMES, say: progress.notice };
+        const request = { folder, deployment, repository, needs, via, say: progress.notice };
         return { state: await withPlanner(request, (link) => attend(link, losses > 0)), wasInterrupted: false };
       } catch (error) {
         if (signal.aborted && runId)

@@ -15,6 +15,8 @@ export interface LinkRequest extends Place {
   readonly repository: UserRepository | null;
   readonly needs: readonly ServiceName[];
   readonly say: (line: string) => void;
+  /** What acts in the person's name, for the log to say so. */
+  readonly via?: string;
 }
 
 const ANSWER_WITHIN_MS = 5000;
@@ -39,9 +41,9 @@ export class LocalLink implements PlannerLink {
     this.http = services.http;
   }
 
-  static async open({ folder, repository, needs, say }: LinkRequest, outbox: ArtifactStore): Promise<LocalLink> {
+  static async open({ folder, repository, needs, say, via }: LinkRequest, outbox: ArtifactStore): Promise<LocalLink> {
     const wish = { needs, repo: repository?.root ?? null, env: process.env };
-    const [services, sender] = await Promise.all([LocalServices.join(folder, wish, say), whoAmI(repository)]);
+    const [services, sender] = await Promise.all([LocalServices.join(folder, wish, say), whoAmI(repository, via)]);
     try {
       const bus = await Bus.connect(services.address, outbox, { warn: () => {} }, services.ended);
       return new LocalLink(folder, services, bus, outbox, sender);
@@ -89,7 +91,7 @@ export class LocalLink implements PlannerLink {
     for (; ; await sleep(ASK_AGAIN_MS)) {
       this.services.ended.throwIfAborted();
       try {
-        if (message.type === 'decision') await this.bus.artifacts.upload(message.payload);
+        await this.bus.artifacts.upload(message.type === 'decision' ? message.payload : message.payload.submitted);
         const answer = answerSchema.parse(JSON.parse(await this.bus.request(message, ANSWER_WITHIN_MS)));
         if ('error' in answer) throw new Refused(answer.error);
         return answer;

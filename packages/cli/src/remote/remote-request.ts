@@ -1,5 +1,5 @@
 import { loadPlan } from '@crewbus/config';
-import { intakeSchema, type RunRequest } from '@crewbus/protocol';
+import { type Intake, intakeSchema, type RunRequest } from '@crewbus/protocol';
 import { UsageError } from '../exit.ts';
 import type { StartOptions } from '../start-run.ts';
 import { say } from '../terminal/print.ts';
@@ -15,8 +15,7 @@ export async function remoteRequest(
   refuseOwnTeam(options);
   if (options.plan === undefined && !goal?.trim())
     throw new UsageError('say what is to be done: give a goal in quotes, or --plan FILE');
-  const intake = await deployment.json('/api/intake', intakeSchema.nullable());
-  if (!intake) throw new UsageError(`${deployment.url} takes no new runs; start it with "crewbus up"`);
+  const intake = await intakeOf(deployment);
   const { team } = intake;
   const given = options.plan === undefined ? undefined : await loadPlan({ file: options.plan, team, goal });
   for (const notice of given?.notices ?? []) say(notice);
@@ -28,7 +27,14 @@ export async function remoteRequest(
     team,
     base_branch,
     fix_base: options.fixBase ?? false,
+    approve_plan: options.approvePlan,
   };
+}
+
+export async function intakeOf(deployment: Deployment): Promise<Intake> {
+  const intake = await deployment.json('/api/intake', intakeSchema.nullable());
+  if (!intake) throw new UsageError(`${deployment.url} takes no new runs; start it with "crewbus up"`);
+  return intake;
 }
 
 export function refuseOwnTeam({ team }: { team?: string }): void {

@@ -1,5 +1,5 @@
 import type { EventType, RunEvent } from '@crewbus/protocol';
-import { describeEvent, type RunState, type TaskPhase, tasksOf } from '@crewbus/run-state';
+import { describeEvent, type RunState, type TaskPhase, type TaskState, tasksOf } from '@crewbus/run-state';
 import { createLogUpdate } from 'log-update';
 import { say } from './print.ts';
 import { fitted } from './table.ts';
@@ -34,6 +34,9 @@ const NOTABLE: readonly EventType[] = [
   'answer_rejected',
   'task_sent_back',
   'task_blocked',
+  'reviewer_excused',
+  'approval_requested',
+  'check_flaked',
   'program_held',
 ];
 
@@ -86,13 +89,14 @@ function frameOf(state: RunState, step: string): string {
   const width = (process.stderr.columns || 80) - 1;
   const room = Math.max(3, (process.stderr.rows || 24) - 5);
   const all = tasksOf(state);
-  const shown =
-    all.length <= room
-      ? all
-      : all.toSorted((one, other) => RESTING.indexOf(one.phase) - RESTING.indexOf(other.phase)).slice(0, room);
+  const shown = all.length <= room ? all : all.toSorted((one, other) => restOf(one) - restOf(other)).slice(0, room);
   const count = all.length > 0 ? `${all.filter(({ phase }) => phase === 'DONE').length} of ${all.length} done · ` : '';
   const rows = all.length > 0 ? `${taskTable(state, shown, Date.now(), width)}\n` : '';
   return `\n${rows}${fitted(count + step, width)}`;
+}
+
+function restOf({ blocked, phase }: TaskState): number {
+  return RESTING.indexOf(blocked ? 'BLOCKED' : phase);
 }
 
 function stamped(event: RunEvent): string {

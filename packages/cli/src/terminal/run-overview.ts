@@ -1,10 +1,24 @@
+import { planToYaml } from '@crewbus/config';
 import { oneLine } from '@crewbus/protocol';
-import { counted, decisionsFor, describeCost, type RunState, shortId, summaryOf, tasksOf } from '@crewbus/run-state';
+import {
+  awaitsPlanApproval,
+  counted,
+  decisionsFor,
+  describeCost,
+  hasEnded,
+  PLAN_DECISIONS,
+  type RunState,
+  shortId,
+  summaryOf,
+  type TaskState,
+  tasksOf,
+} from '@crewbus/run-state';
 import type { CommonOptions } from '../options.ts';
 import { commandLine } from './command-line.ts';
 import { taskTable } from './task-table.ts';
 
 const BLOCKED_SHOWN = 20;
+const PLAN_LINES_SHOWN = 300;
 
 /** How a run stands: what landed, what is blocked and why, and the next command to type. */
 export function runOverview(state: RunState, options: CommonOptions, isUnattended = false): string {
@@ -12,17 +26,22 @@ export function runOverview(state: RunState, options: CommonOptions, isUnattende
   const tasks = tasksOf(state);
   const nowMs = state.status === 'running' && !isUnattended ? Date.now() : Date.parse(state.lastAt);
   const command = (words: string): string => commandLine(words, options);
-  const blocked = tasks.filter(({ phase }) => phase === 'BLOCKED');
+  const isReview = state.request.mode === 'review';
+  const blocked = isReview ? [] : tasks.filter((task) => task.blocked);
+  const choices = (all: readonly string[]): string[] =>
+    hasEnded(state) ? [] : all.map((words) => `  ${command(words)}`);
   const lacking = [...state.holds.values()].filter(({ cause }) => cause === 'no_runner');
   const landed = tasks.filter(({ commit }) => commit).length;
   const status = isUnattended ? 'stopped, since its services are down' : state.status;
   const sections = [
-    `Run ${state.id}${summary.goal && `: ${oneLine(summary.goal, 200)}`}`,
+    `Run ${state.id}${summary.goal && `: ${isReview ? 'review of ' : ''}${oneLine(summary.goal, 200)}`}`,
     tasks.length > 0 && taskTable(state, tasks, nowMs, process.stdout.isTTY ? process.stdout.columns : undefined),
-    ...blocked.slice(0, BLOCKED_SHOWN).map((task) => {
-      const choices = decisionsFor(task).map((words) => `  ${command(words)}`);
-      return [`${task.definition.id} is BLOCKED: ${task.blocked?.reason}`, ...choices].join('\n');
-    }),
+    ...blocked.slice(0, BLOCKED_SHOWN).map((task) => [plightOf(task), ...choices(decisionsFor(task))].join('\n')),
+    awaitsPlanApproval(state) &&
+      !hasEnded(state) &&
+      [planText(state, command), '', 'No task starts until you approve this plan.', ...choices(PLAN_DECISIONS)].join(
+        '\n',
+      ),
     state.status === 'failed' &&
       state.base?.setback &&
       !state.request.fix_base &&
@@ -43,6 +62,16 @@ export function runOverview(state: RunState, options: CommonOptions, isUnattende
   return sections.filter(Boolean).join('\n\n');
 }
 
+function plightOf({ definition, phase, blocked }: TaskState): string {
+  return `${definition.id} ${phase === 'BLOCKED' ? 'is BLOCKED: ' : ''}${blocked?.reason}`;
+}
+
+function planText({ plan }: RunState, command: (words: string) => string): string {
+  const lines = plan ? planToYaml(plan.plan).trimEnd().split('\n') : [];
+  const rest = lines.length > PLAN_LINES_SHOWN ? [`# The plan goes on. To read all of it: ${command('report')}`] : [];
+  return [...lines.slice(0, PLAN_LINES_SHOWN), ...rest].join('\n');
+}
+
 function nextStep(
   state: RunState,
   isUnattended: boolean,
@@ -51,7 +80,7 @@ function nextStep(
 ): string {
   if (state.status === 'running') return isUnattended ? command('resume') : command('logs TASK');
   if (state.status === 'waiting') {
-    const mustDecide = !state.paused && tasksOf(state).some(({ phase }) => phase === 'BLOCKED');
+    const mustDecide = !state.paused && (awaitsPlanApproval(state) || tasksOf(state).some(({ blocked }) => blocked));
     return `${mustDecide ? 'decide as above, then ' : ''}${command('resume')}`;
   }
   if (state.base?.setback && !state.request.fix_base)

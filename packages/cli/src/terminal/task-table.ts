@@ -1,7 +1,7 @@
 import { describeCost, describeDuration, type RunState, type TaskState, taskSummary } from '@crewbus/run-state';
 import { table } from './table.ts';
 
-const HEADINGS = ['TASK', 'STATE', 'AGENT', 'ATTEMPT', 'TIME', 'COST', ''];
+const HEADINGS = ['TASK', 'STATE', 'TRUST', 'AGENT', 'ATTEMPT', 'TIME', 'COST', ''];
 
 export function taskTable(state: RunState, tasks: readonly TaskState[], nowMs: number, width?: number): string {
   return table([HEADINGS, ...tasks.map((task) => rowOf(state, task, nowMs))], width);
@@ -14,10 +14,12 @@ function rowOf(state: RunState, task: TaskState, nowMs: number): string[] {
     (sum, { assignedAt, endedAt }) => sum + (endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(assignedAt),
     0,
   );
-  const note = task.phase === 'BLOCKED' ? summary.title : (summary.reason ?? summary.title);
+  const note =
+    task.phase === 'BLOCKED' ? summary.title : task.blocked ? 'waits for approval' : (summary.reason ?? summary.title);
   return [
     summary.id,
     summary.state,
+    attempts.length > 0 ? summary.trust : '',
     summary.agent,
     attempts.length > 0 ? String(attempts.length) : '',
     attempts.length > 0 ? describeDuration(spentMs) : '',

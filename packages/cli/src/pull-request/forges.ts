@@ -1,0 +1,64 @@
+import { z } from 'zod';
+
+export interface Proposal {
+  readonly branch: string;
+  readonly base: string;
+  readonly title: string;
+  readonly body: string;
+}
+
+export interface OpenRequest {
+  readonly number: number;
+  readonly url: string;
+}
+
+export interface Call {
+  readonly args: string[];
+  readonly input?: string;
+}
+
+/** How one code host's CLI is asked. It finds the repository from the git remotes, and has its own login. */
+export interface Forge {
+  readonly program: 'gh' | 'glab';
+  list(proposal: Proposal): Call;
+  readonly listing: z.ZodType<OpenRequest[]>;
+  create(proposal: Proposal): Call;
+  update(request: OpenRequest, proposal: Proposal): Call;
+}
+
+// An update leaves the title alone, since a person may have improved it.
+
+export const GITHUB: Forge = {
+  program: 'gh',
+  list: ({ branch }) => ({ args: ['pr', 'list', '--head', branch, '--state', 'open', '--json', 'number,url'] }),
+  listing: z.array(z.object({ number: z.int(), url: z.string() })),
+  create: ({ branch, base, title, body }) => ({
+    args: ['pr', 'create', '--head', branch, '--base', base, '--title', title, '--body-file', '-'],
+    input: body,
+  }),
+  update: ({ number }, { body }) => ({ args: ['pr', 'edit', String(number), '--body-file', '-'], input: body }),
+};
+
+export const GITLAB: Forge = {
+  program: 'glab',
+  list: ({ branch }) => ({ args: ['mr', 'list', '--source-branch', branch, '--output', 'json'] }),
+  listing: z.array(
+    z.object({ iid: z.int(), web_url: z.string() }).transform(({ iid, web_url }) => ({ number: iid, url: web_url })),
+  ),
+  create: ({ branch, base, title, body }) => ({
+    args: [
+      'mr',
+      'create',
+      '--source-branch',
+      branch,
+      '--target-branch',
+      base,
+      '--title',
+      title,
+      '--description',
+      body,
+      '--yes',
+    ],
+  }),
+  update: ({ number }, { body }) => ({ args: ['mr', 'update', String(number), '--description', body] }),
+};

@@ -1,0 +1,88 @@
+import { type Agent, agentNamed, type Finding } from '@crewbus/protocol';
+import {
+  type Attempt,
+  counted,
+  mergedFindings,
+  type Review,
+  type RunState,
+  shortId,
+  type TaskState,
+  type Vote,
+} from '@crewbus/run-state';
+import { bullets, code, paragraphs, plain, section, table } from './markdown.ts';
+
+const FINDING_LENGTH = 4000;
+
+/** What reviewers and people made of one attempt. Empty where nobody looked at it. */
+export function reviewNotes(state: RunState, attempt: Attempt): string {
+  const { conclusion, heldFor, votes } = attempt;
+  const facts = [
+    conclusion &&
+      `Review: **${conclusion.verdict}** under ${conclusion.strategies.join(' and ')}: ${plain(conclusion.reason)}`,
+    ...heldFor.map((reason) => `Held for a person: ${plain(reason)}`),
+    decisionOn(attempt),
+  ];
+  return paragraphs(
+    bullets(facts.filter((fact) => fact !== null)),
+    voteTable(state, attempt),
+    findingList(mergedFindings(votes)),
+  );
+}
+
+/** The last attempt in full, and a line for each earlier one that a reviewer or a person stopped. */
+export function reviewHistory(state: RunState, task: TaskState, heading: string): string {
+  const last = task.attempts.at(-1);
+  const earlier = task.attempts.slice(0, -1).flatMap((attempt) => {
+    const outcome = decisionOn(attempt) ?? (attempt.conclusion && plain(attempt.conclusion.reason));
+    return outcome ? [`Attempt ${attempt.number}: ${outcome}`] : [];
+  });
+  const notes = last && reviewNotes(state, last);
+  return section(heading, paragraphs(notes, earlier.length > 0 && `Earlier:\n\n${bullets(earlier)}`));
+}
+
+export function voteTable(state: RunState, attempt: Attempt): string {
+  const rows = attempt.votes.map((vote) => {
+    const remarks = [vote.reason ?? counted(vote.findings.length, 'finding'), sharedModel(state, attempt, vote)];
+    return [plain(vote.reviewer), vote.verdict, plain(remarks.filter(Boolean).join('; '))];
+  });
+  return rows.length > 0 ? table(['Reviewer', 'Verdict', 'Remarks'], rows) : '';
+}
+
+export function findingList(findings: readonly (Finding & { reviewers?: string[] })[]): string {
+  const lines = findings.map(({ level, file, line, text, reviewers }) => {
+    const place = file === null ? '' : ` ${code(line === null ? file : `${file}:${line}`)}`;
+    return `**${level}**${place}: ${plain(text, FINDING_LENGTH)}${reviewers ? ` (${plain(reviewers.join(', '))})` : ''}`;
+  });
+  return bullets(lines, lines.length);
+}
+
+export function lastReviewBy(attempt: Attempt, reviewer: string): Review | undefined {
+  return attempt.reviews.findLast((review) => review.reviewer === reviewer && review.outcome);
+}
+
+/** A model is a poor judge of its own work, so a reader should know. Null where they differ, or nobody can tell. */
+export function sharedModel({ team }: RunState, attempt: Attempt, { reviewer, reason }: Vote): string | null {
+  if (reason !== null) return null;
+  const author = agentNamed(attempt.agent, team);
+  const judge = team.review.agents.find(({ name }) => name === reviewer) ?? agentNamed(reviewer, team);
+  const authorModel = attempt.usage?.model ?? author?.model;
+  const judgeModel = lastReviewBy(attempt, reviewer)?.usage?.model ?? judge?.model;
+  if (authorModel && judgeModel)
+    return authorModel === judgeModel ? `the same model as the author (${authorModel})` : null;
+  const cli = cliOf(author);
+  const isSetUpAlike = cli !== null && cli === cliOf(judge) && author?.model === judge?.model;
+  return isSetUpAlike ? `the same model as the author (the default of ${cli})` : null;
+}
+
+function cliOf(agent: Agent | null | undefined): string | null {
+  return agent?.program.kind === 'cli' ? agent.program.cli : null;
+}
+
+function decisionOn({ signOff, setback, change }: Attempt): string | null {
+  const commit = change ? ` ${shortId(change.commit)}` : '';
+  if (signOff) {
+    const overruling = signOff.overrules ? ', **overruling the review**' : '';
+    return `${plain(signOff.by)} approved${commit} at ${signOff.at}${overruling}`;
+  }
+  return setback?.cause === 'rejected' ? plain(`${setback.reason}: ${setback.detail.split('\n\n')[0]}`, 500) : null;
+}
