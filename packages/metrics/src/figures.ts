@@ -55,7 +55,7 @@ export function figuresOf(samples: Samples, escaped: readonly EscapedDefect[] | 
     interventions: samples.interventions.length,
     spent: spentOn(jobs),
     per_landed_task: landed.length > 0 ? spentOn(delivering, landed.length) : null,
-    escaped_defects: escaped?.filter(isOurs).length ?? null,
+    escaped_defects: escaped && new Set(escaped.filter(isOurs).map(({ commit }) => commit)).size,
     run_lead_time_ms: null,
     wall_ms: null,
     in_turn_ms: null,

@@ -1,4 +1,5 @@
 export type { Note } from './attention.ts';
+export { escapedDefects } from './escaped-defects.ts';
 export type { Figures, Rate, Spent } from './figures.ts';
 export { type MeasuredRun, measureRun } from './measure-run.ts';
 export { type Group, type Metrics, type MetricsOptions, metricsOf, type RunMetrics } from './metrics.ts';

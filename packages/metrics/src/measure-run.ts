@@ -31,6 +31,8 @@ const INTERVENTIONS: readonly EventType[] = [
 export interface MeasuredRun extends Samples {
   readonly request: Pick<EventOf<'run_requested'>, 'run_id' | 'at' | 'goal' | 'mode'>;
   readonly status: RunState['status'];
+  /** The branch that it started from, and lands on. */
+  readonly baseBranch: string | null;
   readonly votes: readonly VoteSample[];
   readonly landings: readonly EventOf<'run_landed'>[];
   readonly wallMs: number;
@@ -114,6 +116,7 @@ function measured(state: RunState, history: History): MeasuredRun {
   return {
     request: { run_id, at, goal, mode },
     status: state.status,
+    baseBranch: state.base?.branch ?? null,
     jobs,
     attempts: tasks.flatMap((task) => attemptSamples(state, task, creditOf, history.merges)),
     tasks: tasks.map(({ definition: { id }, attempts, resolution, commit }): TaskSample => {

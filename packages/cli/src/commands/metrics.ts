@@ -1,0 +1,58 @@
+import { DamagedLogError, type LogReader } from '@crewbus/event-log';
+import { revertsOn } from '@crewbus/git';
+import { escapedDefects, type MeasuredRun, measureRun, metricsOf, PERIODS } from '@crewbus/metrics';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { z } from 'zod';
+import { EXIT } from '../exit.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { chosenRunId, openLog } from '../read-run.ts';
+import { GROUPINGS, type Grouping, metricsTables } from '../terminal/metrics-tables.ts';
+import { print, printJson, say } from '../terminal/print.ts';
+import { repositoryIfAny } from '../with-record.ts';
+
+interface MetricsOptions extends CommonOptions {
+  readonly by?: Grouping;
+  readonly since?: string;
+}
+
+export function addMetrics(program: Command): void {
+  addCommand(program, {
+    usage: 'metrics',
+    summary: 'Show how fast, how well and at what cost the runs delivered',
+    examples: ['crewbus metrics', 'crewbus metrics --by model', 'crewbus metrics --by week --since 2026-01-01'],
+    takes: ['json'],
+  })
+    .option('--run <id>', 'only this run, with each task that it landed (default: every run)')
+    .addOption(new Option('--by <group>', 'a row for each of these').choices(GROUPINGS))
+    .option('--since <date>', 'only runs requested on this day or later, in UTC', readDate)
+    .action(showMetrics);
+}
+
+async function showMetrics(options: MetricsOptions): Promise<void> {
+  const { by, since = '' } = options;
+  const [opened, repository] = await Promise.all([openLog(options, 'no artifacts'), repositoryIfAny(options)]);
+  const ids = options.run === undefined ? opened.log.runIds() : [chosenRunId(opened, options.run)];
+  const runs = ids.flatMap((id) => measured(opened.log, id)).filter(({ request }) => request.at >= since);
+
+  const branches = [...new Set(runs.flatMap(({ baseBranch }) => baseBranch ?? []))];
+  const escaped = repository && escapedDefects(runs, await revertsOn(repository, branches));
+  const metrics = metricsOf(runs, { escaped, period: PERIODS.find((period) => period === by) });
+  if (options.json) printJson(metrics);
+  else print(metricsTables(metrics, by, options.run !== undefined));
+}
+
+function measured(log: LogReader, id: string): MeasuredRun[] {
+  try {
+    return [measureRun(log.events(id))];
+  } catch (error) {
+    if (!(error instanceof DamagedLogError)) throw error;
+    say(`run ${id} is left out: ${error.message}`);
+    process.exitCode = EXIT.failed;
+    return [];
+  }
+}
+
+function readDate(text: string): string {
+  if (!z.iso.date().safeParse(text).success) throw new InvalidArgumentError('Give a date, such as 2026-01-31.');
+  return text;
+}
