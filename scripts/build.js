@@ -12,6 +12,15 @@ const lazyHttpApp = {
     bundler.onResolve({ filter: /^\.\/http-app\.ts$/ }, () => ({ path: './http-app.js', external: true })),
 };
 
+// No other command should pay for loading the MCP SDK.
+const lazyMcp = {
+  name: 'lazy-mcp',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/mcp\/serve-mcp\.ts$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './mcp.js', external: true } : undefined,
+    ),
+};
+
 const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: {
@@ -21,9 +30,10 @@ const { outputFiles } = await build({
     runner: 'services/agent-runner/src/main.ts',
     merger: 'services/merger/src/main.ts',
     checker: 'services/merger/src/checker/main.ts',
+    mcp: 'packages/cli/src/mcp/serve-mcp.ts',
     'http-app': 'packages/http-api/src/http-app.ts',
   },
-  plugins: [lazyHttpApp],
+  plugins: [lazyHttpApp, lazyMcp],
   outdir: 'dist',
   bundle: true,
   format: 'esm',

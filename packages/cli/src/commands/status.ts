@@ -1,6 +1,6 @@
 import { summaryOf } from '@crewbus/run-state';
 import type { Command } from 'commander';
-import { areServicesUp } from '../live/local-services.ts';
+import { isUnattended } from '../live/local-services.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { openRun } from '../read-run.ts';
 import { print, printJson } from '../terminal/print.ts';
@@ -13,10 +13,8 @@ export function addStatus(program: Command): void {
     examples: ['crewbus status'],
     takes: ['run', 'json'],
   }).action(async (options: CommonOptions) => {
-    const { folder, deployment, state } = await openRun(options, 'no artifacts');
+    const { state, ...place } = await openRun(options, 'no artifacts');
     if (options.json) return printJson(summaryOf(state));
-    const isUnattended =
-      state.status === 'running' && state.supervisor !== null && !deployment && !areServicesUp(folder);
-    print(runOverview(state, options, isUnattended));
+    print(runOverview(state, options, isUnattended(state, place)));
   });
 }

@@ -2,6 +2,8 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FileLock } from '@crewbus/artifacts';
 import type { BusAddress } from '@crewbus/bus';
+import type { RunState } from '@crewbus/run-state';
+import type { Place } from '../places.ts';
 import { type HttpAccess, lockFile, type Notice, onLines, type Request, sendLine } from '../supervisor/dialogue.ts';
 import { connectToSupervisor, startSupervisor } from './find-supervisor.ts';
 
@@ -78,6 +80,11 @@ export class LocalServices {
     this.socket.end();
     await this.closed;
   }
+}
+
+/** The log says that it is running, but its services have stopped since. */
+export function isUnattended({ status, supervisor }: RunState, { folder, deployment }: Place): boolean {
+  return status === 'running' && supervisor !== null && !deployment && !areServicesUp(folder);
 }
 
 export function areServicesUp(folder: string): boolean {

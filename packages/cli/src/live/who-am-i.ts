@@ -1,6 +1,7 @@
 import type { UserRepository } from '@crewbus/git';
 
 /** The name under which the log records a person's requests and decisions. */
-export async function whoAmI(repository: UserRepository | null): Promise<string> {
-  return (await repository?.identity()) ?? process.env.USER ?? process.env.LOGNAME ?? 'a person';
+export async function whoAmI(repository: UserRepository | null, via?: string): Promise<string> {
+  const name = (await repository?.identity()) ?? process.env.USER ?? process.env.LOGNAME ?? 'a person';
+  return via ? `${name}, through ${via}` : name;
 }

@@ -16,7 +16,7 @@ export async function withPlanner<Result>(
   const { folder, deployment, repository } = request;
   const outbox = new ArtifactStore(path.join(tmpdir(), `crewbus-outbox-${randomUUID()}`));
   const link = deployment
-    ? new RemoteLink(folder, deployment, outbox, await whoAmI(repository))
+    ? new RemoteLink(folder, deployment, outbox, await whoAmI(repository, request.via))
     : await LocalLink.open(request, outbox);
   try {
     return await job(link);

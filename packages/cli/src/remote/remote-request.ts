@@ -38,5 +38,7 @@ export async function intakeOf(deployment: Deployment): Promise<Intake> {
 }
 
 export function refuseOwnTeam({ team }: { team?: string }): void {
-  if (team !== undefined) throw new UsageError('a server uses the team that it was started with; leave out --team');
+  if (team !== undefined) throw new UsageError(
+      'a server has its own team; leave out --team, edit the team file there, and give a waiting run that team with "crewbus resume --current-team"',
+    );
 }

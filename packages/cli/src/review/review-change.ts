@@ -105,7 +105,8 @@ async function reviewingTeam(
   tell: (line: string) => void,
 ): Promise<Team> {
   const installed = installedClis();
-  const loaded = options.loadedTeam ?? (await loadTeam({ repo: root, file: options.team, installed, reviewOnly: true }));
+  const loaded =
+    options.loadedTeam ?? (await loadTeam({ repo: root, file: options.team, installed, reviewOnly: true }));
   const { review, notices } = chooseReviewers(loaded.team, options.agent ?? [], installed);
   const team = { ...loaded.team, review };
   const billed = clisOf({ ...team, orchestrator: null, agents: [] }).map((cli) => meteredKeyWarning(cli, process.env));

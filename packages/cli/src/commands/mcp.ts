@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { refuseOwnTeam } from '../remote/remote-request.ts';
+
+export function addMcp(program: Command): void {
+  addCommand(program, {
+    usage: 'mcp',
+    summary: 'Let your own agent plan, submit, follow and review, as an MCP server on standard input and output',
+    examples: ['crewbus mcp', 'crewbus mcp --repo ~/shop --team ~/shop-team.yaml'],
+    takes: ['team'],
+  }).action(async (options: CommonOptions) => {
+    if (options.server !== undefined) refuseOwnTeam(options);
+    const { serveMcp } = await import('../mcp/serve-mcp.ts');
+    serveMcp(options);
+  });
+}
