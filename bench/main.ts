@@ -1,0 +1,75 @@
+import { cpus, totalmem } from 'node:os';
+import { duration, type Figure, medians, REPEATS, ratio } from './figures.ts';
+import { largeLog } from './growth/large-log.ts';
+import { plannerAlone } from './growth/planner-alone.ts';
+import { manyFiles, manyRuns, manyTasks, noisyAgents, sandboxCost } from './growth/real-services.ts';
+import { peakMegabytes } from './memory.ts';
+import { Project } from './project.ts';
+import { RALPHY, runRalphy } from './ralphy.ts';
+import { runWorkload, WORKLOADS } from './workloads.ts';
+
+type Measure = () => Promise<Figure[]>;
+
+const IDEAL_SECONDS = 6;
+/** One second for the first agent, then 24 checks of two seconds in turn. */
+const ONE_AT_A_TIME_SECONDS = 49;
+
+const againstIdeal = (seconds: number): string => `${ratio(seconds, IDEAL_SECONDS)} (${duration(seconds)})`;
+const againstQueue = (seconds: number): string =>
+  `${ratio(ONE_AT_A_TIME_SECONDS, seconds)} faster (${duration(seconds)})`;
+const perTask = (seconds: number): string => `${duration(seconds / WORKLOADS.zero.jobs.length)} a task`;
+
+function workload(
+  name: keyof typeof WORKLOADS,
+  work: string,
+  describe: (seconds: number) => string,
+  peer = false,
+): Measure {
+  const ours = (): Promise<number> => Project.use(100, (project) => runWorkload(project, WORKLOADS[name]));
+  const ralphy = peer ? RALPHY : undefined;
+  const theirs = ralphy ? [() => Project.use(100, (project) => runRalphy(project, ralphy, WORKLOADS[name]))] : [];
+  return async () => {
+    const [result = '', peerResult] = (await medians([ours, ...theirs])).map(describe);
+    return [{ work, result, peer: peerResult }];
+  };
+}
+
+const SPEED: Record<string, Measure> = {
+  even: workload('even', '48 even tasks, against the ideal 6 s', againstIdeal, true),
+  uneven: workload('uneven', '48 uneven tasks', againstIdeal, true),
+  graph: workload('graph', 'A chain of 6 among 42 others', againstIdeal),
+  gate: workload('gate', '24 tasks and a 2 s check, against one at a time', againstQueue),
+  clash: workload('clash', 'The same, with 2 tasks that fail only when merged', againstQueue),
+  zero: workload('zero', '48 tasks with no work', perTask, true),
+};
+
+const GROWTH: Record<string, Measure> = {
+  tasks: manyTasks,
+  files: manyFiles,
+  planner: plannerAlone,
+  log: largeLog,
+  noise: noisyAgents,
+  runs: manyRuns,
+  sandbox: sandboxCost,
+};
+
+async function main(words: string[]): Promise<void> {
+  const all = { ...SPEED, ...GROWTH };
+  const names = (words.length > 0 ? words : Object.keys(SPEED)).flatMap((word) =>
+    word === 'growth' ? Object.keys(GROWTH) : word,
+  );
+  if (names.some((name) => !all[name])) {
+    console.error(`usage: npm run bench -- [NAME…], each one of: growth, ${Object.keys(all).join(', ')}`);
+    process.exit(2);
+  }
+  const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`;
+  console.log(`Medians of ${REPEATS} runs on ${machine}.\n\n| Work | Crewbus | ralphy |\n|---|---|---|`);
+  for (const name of names) {
+    for (const { work, result, peer = '' } of (await all[name]?.()) ?? [])
+      console.log(`| ${work} | ${result} | ${peer} |`);
+  }
+  const peaks = [...peakMegabytes].map(([service, megabytes]) => `${service} ${megabytes.toFixed(0)} MB`);
+  if (peaks.length > 0) console.log(`| The most memory in these runs | ${peaks.join(', ')} | |`);
+}
+
+void main(process.argv.slice(2));
