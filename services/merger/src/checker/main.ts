@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { lstatSync, rmSync } from 'node:fs';
+import { chmodSync, lstatSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import path from 'node:path';
 import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
@@ -32,6 +32,8 @@ try {
   const checker = new Checker(cache, copyFrom, logger);
   if (lstatSync(socket, { throwIfNoEntry: false })?.isSocket()) rmSync(socket);
   await once(createServer((connection) => void checker.serve(connection)).listen(socket), 'listening');
+  // Whoever can connect can run commands here. The merger may be another user, in this one's group.
+  chmodSync(socket, 0o660);
   // The checks end with this process, and the merger asks again.
   process.on('SIGTERM', () => {
     lock.release();
