@@ -1,15 +1,26 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AgentJob, type AgentRun, jobEnvironment, runAgent, Secrets, Transcript } from '@crewbus/agents';
-import { agentSchema, type Program } from '@crewbus/protocol';
+import {
+  type AgentJob,
+  type AgentRun,
+  jobEnvironment,
+  runAgent,
+  type Sandbox,
+  Secrets,
+  Transcript,
+} from '@crewbus/agents';
+import { type Agent, agentSchema, type Program, sandboxSettingsSchema } from '@crewbus/protocol';
 import { onTestFailed } from 'vitest';
 import { cliHome } from './cli-home.ts';
 import { PINNED_CLIS, type PinnedName } from './pinned-clis.ts';
 import { inTurn, type ModelRequest, scriptedModel, type Turn } from './scripted-model.ts';
 
 export interface AgentBench {
+  agent: Agent;
   cwd: string;
+  /** For `run`, which adds the agent. */
+  sandbox: Sandbox;
   env: Record<string, string>;
   requests: ModelRequest[];
   /** The absolute path of a file in the repository. */
@@ -40,8 +51,13 @@ export async function agentBench(cli: PinnedName, acp?: string[]): Promise<Agent
   const transcripts: string[] = [];
   onTestFailed(() => console.error(transcripts.join('\n---\n')));
 
+  const settings = sandboxSettingsSchema.parse({ mode: 'required' });
+  const checkout = { root: join(dir, 'checkout'), commonDir: join(dir, 'checkout/.git') };
+
   return {
+    agent,
     cwd,
+    sandbox: { settings, worktree: cwd, borrowed: [], checkout, folder: join(dir, 'sandbox') },
     env,
     requests,
     path,
@@ -51,6 +67,8 @@ export async function agentBench(cli: PinnedName, acp?: string[]): Promise<Agent
       const [resultFile, transcriptFile] = [join(scratchDir, 'result.json'), `${scratchDir}.log`];
       script = inTurn(...(typeof turns === 'function' ? turns(resultFile) : turns));
       const transcript = new Transcript(transcriptFile, secrets);
+      const rights = job?.rights ?? agent.rights;
+      const occupant = { agent, rights, scratchDir, conversationsFolder: join(dir, 'conversations') };
       const run = await runAgent({
         ...{
           agent,
@@ -64,6 +82,7 @@ export async function agentBench(cli: PinnedName, acp?: string[]): Promise<Agent
           secrets,
         },
         ...{ timeoutMs: 80_000, signal: new AbortController().signal, ...job },
+        sandbox: job?.sandbox && { ...job.sandbox, occupant },
       });
       transcript.close();
       const text = readFileSync(transcriptFile, 'utf8');

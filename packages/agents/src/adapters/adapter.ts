@@ -44,10 +44,9 @@ export interface Invocation {
 export interface Footprint {
   /** Of its model's API and its login, in the form of `allow_hosts`. */
   hosts: string[];
-  /** Where it keeps its conversations. It gets folders of its own in their place. */
-  folders: string[];
-  /** It may change these, to renew a token. */
-  login: string[];
+  /** Where it keeps its conversations. It gets its own in their place, with only the files named in `login`. */
+  folders: { path: string; login: string[] }[];
+  /** It may read these. */
   settings: string[];
 }
 
@@ -62,7 +61,7 @@ export interface Adapter {
   meteredKeys: string[];
   /** The totals that count from the start of the conversation, not of the run. */
   cumulative: ('cost' | 'tokens')[];
-  /** The prompt goes to standard input. Files that the CLI needs go in `job.scratchDir`. */
+  /** The prompt goes to standard input. Files that the CLI needs go in `job.scratchDir`. `job.sandbox` is in force, if set. */
   invoke(job: AgentJob): Invocation;
   /** Reads a line of JSON on standard output. */
   readEvent?(event: unknown): Sign[];

@@ -36,7 +36,6 @@ export const aider: Adapter = {
   footprint: (_env: NodeJS.ProcessEnv, home: string): Footprint => ({
     hosts: PROVIDER_HOSTS,
     folders: [],
-    login: [],
     settings: inFolder(
       home,
       '.aider.conf.yml .aider.model.settings.yml .aider.model.metadata.json .aider/oauth-keys.env',

@@ -31,8 +31,7 @@ export const claude: Adapter = {
         ...(env.CLAUDE_CODE_USE_BEDROCK ? [`bedrock-runtime.${region}.amazonaws.com`] : []),
         ...(env.CLAUDE_CODE_USE_VERTEX ? vertexHosts(env.CLOUD_ML_REGION) : []),
       ],
-      folders: [folder],
-      login: inFolder(folder, '.credentials.json'),
+      folders: [{ path: folder, login: ['.credentials.json'] }],
       settings: [
         join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
         ...inFolder(folder, 'settings.json CLAUDE.md agents commands hooks plugins rules skills local'),

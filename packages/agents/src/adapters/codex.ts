@@ -32,8 +32,7 @@ export const codex: Adapter = {
     const folder = env.CODEX_HOME || join(home, '.codex');
     return {
       hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
-      folders: [folder],
-      login: inFolder(folder, 'auth.json'),
+      folders: [{ path: folder, login: ['auth.json'] }],
       settings: inFolder(folder, 'config.toml .env AGENTS.md hooks.json prompts rules'),
     };
   },
@@ -74,20 +73,19 @@ export const codex: Adapter = {
   },
 };
 
+function permissions(job: AgentJob): string[] {
+  if (hasAllRights(job.rights)) return ownSandbox(job);
+  const distrust = `projects={${JSON.stringify(job.cwd)}={trust_level="untrusted"}}`;
+  return [...ownSandbox(job), '--disable=plugins', '--disable=hooks', '--ignore-rules', '-c', distrust];
+}
+
 /** Codex reads files through its shell, so the shell stays, and its sandbox limits what commands can do. */
-function permissions({ rights, scratchDir, cwd }: AgentJob): string[] {
-  const sandbox =
-    rights.write || rights.run
-      ? [
-          '--sandbox=workspace-write',
-          `--add-dir=${scratchDir}`,
-          '-c',
-          `sandbox_workspace_write.network_access=${rights.run}`,
-        ]
-      : ['--sandbox=read-only'];
-  if (hasAllRights(rights)) return sandbox;
-  const distrust = `projects={${JSON.stringify(cwd)}={trust_level="untrusted"}}`;
-  return [...sandbox, '--disable=plugins', '--disable=hooks', '--ignore-rules', '-c', distrust];
+function ownSandbox({ rights, scratchDir, sandbox }: AgentJob): string[] {
+  // Crewbus's is then the limit. Codex's own can't start in a read-only worktree, where it wants to make mount points.
+  if (sandbox && rights.run) return ['--sandbox=danger-full-access'];
+  if (!rights.write && !rights.run) return ['--sandbox=read-only'];
+  const network = `sandbox_workspace_write.network_access=${rights.run}`;
+  return ['--sandbox=workspace-write', `--add-dir=${scratchDir}`, '-c', network];
 }
 
 function readItem({ id: _id, type, ...item }: z.infer<typeof itemSchema>): Sign[] {

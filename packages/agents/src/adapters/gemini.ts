@@ -58,8 +58,7 @@ export const gemini: Adapter = {
         'cloudcode-pa.googleapis.com',
         ...vertexHosts(env.GOOGLE_CLOUD_LOCATION),
       ],
-      folders: [folder],
-      login: inFolder(folder, 'oauth_creds.json google_accounts.json gemini-credentials.json'),
+      folders: [{ path: folder, login: ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json'] }],
       settings: inFolder(
         folder,
         'settings.json .env GEMINI.md trustedFolders.json commands extensions policies skills',

@@ -54,8 +54,10 @@ export const opencode: Adapter = {
     const config = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode');
     return {
       hosts: ['opencode.ai', '*.opencode.ai', 'models.dev', 'auth.openai.com', 'chatgpt.com', ...PROVIDER_HOSTS],
-      folders: [data, config],
-      login: inFolder(data, 'auth.json'),
+      folders: [
+        { path: data, login: ['auth.json'] },
+        { path: config, login: [] },
+      ],
       settings: [
         ...inFolder(config, 'opencode.json opencode.jsonc config.json AGENTS.md agents commands plugins skills'),
         ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),

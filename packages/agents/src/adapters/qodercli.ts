@@ -26,9 +26,8 @@ export const qodercli: Adapter = {
     const folder = env.QODER_CONFIG_DIR || join(home, '.qoder');
     return {
       hosts: ['*.qoder.sh', '*.qoder.com'],
-      folders: [folder],
-      login: inFolder(folder, '.auth'),
-      settings: inFolder(folder, 'settings.json AGENTS.md agents commands skills bin'),
+      folders: [{ path: folder, login: [] }],
+      settings: inFolder(folder, '.auth settings.json AGENTS.md agents commands skills bin'),
     };
   },
 

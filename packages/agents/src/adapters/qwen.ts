@@ -37,8 +37,7 @@ export const qwen: Adapter = {
     const folder = env.QWEN_HOME || join(home, '.qwen');
     return {
       hosts: ['chat.qwen.ai', 'portal.qwen.ai', ...DASHSCOPE.map((name) => `${name}.aliyuncs.com`)],
-      folders: [folder],
-      login: inFolder(folder, 'oauth_creds.json'),
+      folders: [{ path: folder, login: ['oauth_creds.json'] }],
       settings: inFolder(folder, 'settings.json .env QWEN.md agents commands skills'),
     };
   },

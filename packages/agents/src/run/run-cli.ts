@@ -4,7 +4,7 @@ import { ADAPTERS } from '../adapters/index.ts';
 import { LineSplitter } from '../output/line-splitter.ts';
 import { TextTail } from '../output/text-tail.ts';
 import type { OutputStream } from '../process/supervise-process.ts';
-import { runProcess } from '../sandbox/run-process.ts';
+import { runProcess, sandboxInForce } from '../sandbox/run-process.ts';
 import type { AgentJob, ProgramRun } from './agent-job.ts';
 import { LAST_WORDS_LENGTH, Session } from './session.ts';
 
@@ -33,9 +33,10 @@ export async function runCli(cli: CliName, job: AgentJob): Promise<ProgramRun> {
     stdout: new LineSplitter((line) => readLine('stdout', line)),
     stderr: new LineSplitter((line) => readLine('stderr', line)),
   };
-  const { args, env, cwd = job.cwd, stdin = job.prompt } = adapter.invoke(job);
+  const sandbox = await sandboxInForce(job.sandbox);
+  const { args, env, cwd = job.cwd, stdin = job.prompt } = adapter.invoke({ ...job, sandbox });
   const end = await runProcess({
-    sandbox: job.sandbox,
+    sandbox,
     argv: [cli, ...args],
     cwd,
     env: { ...job.env, ...env },

@@ -5,7 +5,11 @@ import { findProgram } from '../environment/find-program.ts';
 import { SandboxError } from './sandbox.ts';
 
 /** Without them a program could undo its mounts, or see and signal the host's processes. */
-export const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--die-with-parent'];
+export const ISOLATION = [
+  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'],
+  // Root needs this one to make a namespace in turn, as Codex does for each command.
+  ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
+];
 
 const PACKAGES = { bwrap: 'bubblewrap', nsenter: 'util-linux', taskset: 'util-linux', ip: 'iproute2' };
 const PROBE_TIMEOUT_MS = 20_000;

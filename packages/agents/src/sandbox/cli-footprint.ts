@@ -4,7 +4,7 @@ import type { Footprint } from '../adapters/adapter.ts';
 import { ADAPTERS } from '../adapters/index.ts';
 import { homeOf } from './files/paths.ts';
 
-const NOTHING: Footprint = { hosts: [], folders: [], login: [], settings: [] };
+const NOTHING: Footprint = { hosts: [], folders: [], settings: [] };
 
 /** The part of an agent's command line that the team wrote. */
 export function wordsOf(agent: Agent | undefined): string[] {

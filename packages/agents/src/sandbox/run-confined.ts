@@ -4,6 +4,7 @@ import { type ProcessEnd, type ProcessRequest, superviseProcess } from '../proce
 import { ISOLATION, systemProgram } from './availability.ts';
 import { confinedEnvironment } from './confined-environment.ts';
 import { fileView } from './files/file-view.ts';
+import { lendLogin } from './files/lent-login.ts';
 import { LaunchReport } from './launch-report.ts';
 import { takeCpus } from './limits/cpu-share.ts';
 import { watchMemory } from './limits/memory-watch.ts';
@@ -27,7 +28,7 @@ export async function runConfined(request: ProcessRequest, sandbox: Sandbox): Pr
   const cleanUps: (() => void)[] = [];
   try {
     const view = fileView(request.env, sandbox);
-    cleanUps.push(view.tidy);
+    for (const { original, copy } of view.logins) cleanUps.push(lendLogin(original, copy));
     const policy = hostPolicy(request.env, sandbox);
     const network = await takeNetwork(policy.rules);
     cleanUps.push(network.release);

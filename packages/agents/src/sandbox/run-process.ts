@@ -10,12 +10,18 @@ export function onMissingSandbox(listener: (warning: string) => void): void {
   warn = listener;
 }
 
-/** Runs a program to its end, in the sandbox if its settings and this machine make for one. */
-export async function runProcess({ sandbox, ...request }: ProcessRequest & { sandbox?: Sandbox }): Promise<ProcessEnd> {
-  if (!sandbox || sandbox.settings.mode === 'off') return await superviseProcess(request);
+/** The sandbox, if its settings and this machine make for one. It rejects where one is required in vain. */
+export async function sandboxInForce(sandbox: Sandbox | undefined): Promise<Sandbox | undefined> {
+  if (!sandbox || sandbox.settings.mode === 'off') return undefined;
   const warning = await sandboxWarning(sandbox.settings);
-  if (!warning) return await runConfined(request, sandbox);
+  if (!warning) return sandbox;
   warn(warning);
   warn = (): void => {};
-  return await superviseProcess(request);
+  return undefined;
+}
+
+/** Runs a program to its end, confined if a sandbox is in force. */
+export async function runProcess({ sandbox, ...request }: ProcessRequest & { sandbox?: Sandbox }): Promise<ProcessEnd> {
+  const inForce = await sandboxInForce(sandbox);
+  return await (inForce ? runConfined(request, inForce) : superviseProcess(request));
 }

@@ -61,7 +61,9 @@ describe.runIf(HAS_SANDBOX)('files in the sandbox', () => {
   });
 
   test('it has no capability with which to undo a mount', async () => {
-    expect((await new SandboxBench().run('grep ^Cap /proc/self/status')).stdout).toMatch(/^(Cap\w+:\s+0+\n)+$/);
+    const { stdout } = await new SandboxBench().run('grep ^CapEff /proc/self/status');
+    const setFileCapabilities = 2 ** 31;
+    expect(Number.parseInt(stdout.split('\t')[1], 16)).toBe(process.getuid() === 0 ? setFileCapabilities : 0);
   });
 
   test('a role that may not write gets a read-only worktree', async () => {
@@ -112,16 +114,28 @@ describe.runIf(HAS_SANDBOX)('files in the sandbox', () => {
 
   test("a CLI renews its login and keeps its conversations, but can't change its settings or see the user's", async () => {
     const bench = new SandboxBench();
-    bench.write({ '.claude/.credentials.json': 'old ', '.claude/settings.json': '{}', '.claude/projects/a': 'secret' });
-    const script = `cd ~/.claude; cat .credentials.json; printf new > .credentials.json; ${SEARCH}
+    bench.write({ '.claude/.credentials.json': '[1]', '.claude/settings.json': '{}', '.claude/projects/a': 'secret' });
+    const script = `cd ~/.claude; cat .credentials.json; printf [2] > draft; mv draft .credentials.json; ${SEARCH}
       echo hook > settings.json; echo hook > CLAUDE.md; mkdir projects; printf said > projects/b`;
-    expect((await bench.run(script, { agent: CLAUDE })).stdout).toBe('old ');
+    expect((await bench.run(script, { agent: CLAUDE })).stdout).toBe('[1]');
     const real = (name) => readFileSync(`${bench.home}/.claude/${name}`, 'utf8');
-    expect([real('.credentials.json'), real('settings.json')]).toEqual(['new', '{}']);
+    expect([real('.credentials.json'), real('settings.json')]).toEqual(['[2]', '{}']);
     expect(readdirSync(`${bench.home}/.claude`).sort()).toEqual(['.credentials.json', 'projects', 'settings.json']);
 
     const look = async (agent) => (await bench.run('cd ~/.claude; cat projects/b .credentials.json', { agent })).stdout;
     const seen = [await look(CLAUDE), await look({ ...CLAUDE, ...READER }), await look({}), await look(undefined)];
-    expect(seen).toEqual(['saidnew', 'new', '', '']);
+    expect(seen).toEqual(['said[2]', '[2]', '', '']);
+  });
+
+  test('a login that the user renews reaches a running CLI, and a broken copy never replaces it', async () => {
+    const bench = new SandboxBench();
+    bench.write({ '.claude/.credentials.json': '[1]', '.aws/credentials': '["secret"]' });
+    const script = `cd ~/.claude; echo ready; until grep -q 2 .credentials.json; do sleep 0.02; done; rm .credentials.json`;
+    const onOutput = () => bench.write({ '.claude/.credentials.json': '[2]' });
+    await bench.run(script, { agent: CLAUDE, onOutput });
+    await bench.run('printf [ > ~/.claude/.credentials.json', { agent: CLAUDE });
+    await bench.run('ln -sf ~/.aws/credentials ~/.claude/.credentials.json', { agent: CLAUDE });
+    expect(readFileSync(`${bench.home}/.claude/.credentials.json`, 'utf8')).toBe('[2]');
+    expect(readdirSync(bench.state, { recursive: true }).filter((file) => file.includes('credentials'))).toEqual([]);
   });
 });

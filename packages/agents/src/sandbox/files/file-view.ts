@@ -20,13 +20,18 @@ export function hideFromSandboxes(...paths: (string | undefined)[]): void {
   for (const path of paths) if (path) servicePaths.add(resolve(path));
 }
 
+/** The user's file, and where on the host the program expects a copy of it. */
+interface Login {
+  original: string;
+  copy: string;
+}
+
 export interface FileView {
   /** For bubblewrap. */
   args: string[];
   /** The folders whose files take up memory. */
   inMemory: string[];
-  /** To be called once the program has ended. */
-  tidy(): void;
+  logins: Login[];
 }
 
 /** Which files a program can read and change. Each step overrides those before it. */
@@ -34,9 +39,8 @@ export function fileView(env: Record<string, string>, sandbox: Sandbox): FileVie
   const { settings, checkout, occupant } = sandbox;
   const home = homeOf(env);
   const keptHome = sharesCaches(occupant) ? join(sandbox.folder, 'home') : undefined;
-  const tidy = (): void => (keptHome ? removeSettings(keptHome) : undefined);
   const table = new MountTable();
-  tidy();
+  if (keptHome) removeSettings(keptHome);
 
   for (const path of [...SYSTEM, ...toolchainPaths(env, wordsOf(occupant?.agent), home)]) table.show('read', path);
   for (const path of ['/tmp', '/var/tmp']) table.replaceFolder(path);
@@ -46,12 +50,12 @@ export function fileView(env: Record<string, string>, sandbox: Sandbox): FileVie
   for (const path of settings.writable) table.show('write', ensured(expandHome(path, home)));
   for (const path of servicePaths) table.hideWholly(path);
 
-  if (occupant) showCliFiles(table, occupant, env);
+  const logins = occupant ? showCliFiles(table, occupant, env) : [];
   for (const path of sandbox.borrowed) table.show('read', path);
   table.show(occupant?.rights.write === false ? 'read' : 'write', sandbox.worktree);
   if (occupant) table.show('write', occupant.scratchDir);
   replaceResolver(table, sandbox.folder);
-  return { args: table.prepare(), inMemory: [...table.temporaryFolders, '/dev'], tidy };
+  return { args: table.prepare(), inMemory: [...table.temporaryFolders, '/dev'], logins };
 }
 
 /** A reviewer must not run what a worker left in a cache, and a cache may hold what a blocklist hides. */
@@ -68,17 +72,18 @@ function removeSettings(home: string): void {
 }
 
 /** The CLI's real folders stay out of reach: they hold the user's other conversations, and hooks that run unconfined. */
-function showCliFiles(table: MountTable, occupant: Occupant, env: Record<string, string>): void {
+function showCliFiles(table: MountTable, occupant: Occupant, env: Record<string, string>): Login[] {
   const { name, program, blocklist } = occupant.agent;
-  const { folders, login, settings } = footprintOf(program, env);
-  for (const folder of folders) {
+  const { folders, settings } = footprintOf(program, env);
+  const logins = folders.flatMap(({ path: folder, login }) => {
     const owner = JSON.stringify([name, occupant.rights, blocklist, folder]);
     const source = join(occupant.conversationsFolder, createHash('sha256').update(owner).digest('hex').slice(0, 16));
     mkdirSync(source, { recursive: true, mode: 0o700 });
     table.replaceFolder(folder, source);
-  }
+    return login.map((file) => ({ original: join(folder, file), copy: join(source, file) }));
+  });
   for (const path of settings) table.show('read', path);
-  for (const path of login) table.show('write', path);
+  return logins;
 }
 
 /** Every name is asked of the gateway. */
