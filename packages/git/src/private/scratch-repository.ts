@@ -1,0 +1,18 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { UserRepository } from '../user/user-repository.ts';
+import { PrivateRepository } from './private-repository.ts';
+
+/** A place to make and read objects, with all of the user's at hand and none added to theirs. */
+export async function withScratchRepository<Result>(
+  source: UserRepository,
+  use: (repository: PrivateRepository) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(path.join(tmpdir(), 'crewbus-scratch-'));
+  try {
+    return await use(await PrivateRepository.open(folder, source));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
