@@ -7,7 +7,7 @@ const idsOf = (wave) => ['a', 'b', 'c', 'd'].map((letter) => `${letter}${wave}`)
 
 /** Four tasks fill both runners. Each adds a line to its file, so one that landed twice would show. */
 function tasksOf(wave) {
-  const script = `echo $HOST_NAME >> $CREWBUS_TASK; echo $CREWBUS_TASK >> "$BOARD/began${wave}"; ${waitFor(`go${wave}`)}`;
+  const script = `echo $HOST_NAME >> $CREWBUS_TASK; echo $CREWBUS_TASK >> "$BOARD/began${wave}"; ${waitFor('go-$CREWBUS_TASK')}`;
   return idsOf(wave).map((id) => [id, { script, depends_on: wave > 1 ? idsOf(wave - 1) : [] }]);
 }
 
@@ -23,6 +23,9 @@ test("a run outlasts the death of its stream's leader and a runner that is cut o
   const { project, east, west } = cluster;
   const fillsBothRunners = (wave) =>
     eventually(() => [east, west].map((host) => cluster.posted(host, `began${wave}`).length)).toEqual([2, 2]);
+  const release = (ids, ...hosts) => {
+    for (const id of ids) cluster.post(`go-${id}`, ...hosts);
+  };
   await settled(cluster);
   expect(await east.run(['ls', project.root])).not.toMatch(/project|hosts/);
   const runId = (await cluster.crewbus('submit', '--plan', `${project.root}/plan.json`)).trim();
@@ -31,19 +34,22 @@ test("a run outlasts the death of its stream's leader and a runner that is cut o
   await fillsBothRunners(1);
   const { leader } = (await cluster.streams()).CREWBUS_REPORTS;
   await cluster.kill(leader);
-  cluster.post('go1', east, west);
+  release(idsOf(1), east, west);
 
-  // West's agents finish while it is cut off. Its tasks go to east, and it is let back while they run there.
+  // West's agents finish while it is cut off. Their tasks go to east, and west's reports come while they run there.
   await fillsBothRunners(2);
   await west.cutOff();
-  cluster.post('go2', west, east);
+  for (const host of [east, west]) release(cluster.posted(host, 'began2'), host);
   const stranded = cluster.posted(west, 'began2').toSorted();
   await eventually(() => cluster.posted(east, 'began2').length).toBe(4);
   await west.reconnect();
   cluster.startBroker(leader);
+  const salvaged = async () => (await cluster.logged(runId, 'work_salvaged')).flatMap(({ change }) => change.paths);
+  await eventually(async () => (await salvaged()).toSorted()).toEqual(stranded);
+  release(stranded, east);
 
   await fillsBothRunners(3);
-  cluster.post('go3', east, west);
+  release(idsOf(3), east, west);
   await eventually(async () => (await cluster.http(`/api/runs/${runId}`)).status).not.toBe('running');
 
   const summary = JSON.parse(await cluster.crewbus('status', '--json'));
@@ -54,13 +60,10 @@ test("a run outlasts the death of its stream's leader and a runner that is cut o
   for (const id of ids)
     expect(project.fileAt(summary.branch, id)).toMatch(stranded.includes(id) ? /^east$/ : /^(east|west)$/);
 
-  // Only the cut cost any work, and what west did meanwhile is in the log.
+  // Only the cut cost any work.
   const tasksIn = async (type) => (await cluster.logged(runId, type)).map(({ task }) => task).toSorted();
   expect(await tasksIn('lease_revoked')).toEqual(stranded);
   expect(await tasksIn('task_assigned')).toEqual([...ids, ...stranded].toSorted());
-  await eventually(async () =>
-    (await cluster.logged(runId, 'work_salvaged')).map(({ change }) => change.paths).toSorted(),
-  ).toEqual(stranded.map((id) => [id]));
 
   await cluster.crewbus('audit', 'verify');
   await cluster.crewbus('land');
@@ -68,8 +71,12 @@ test("a run outlasts the death of its stream's leader and a runner that is cut o
 });
 
 test("a submission made while the planner is down outlasts the death of its stream's leader", async () => {
-  const cluster = await newCluster({ a: 'echo x >> a' }, checkedBy('true'));
+  const cluster = await newCluster({ a: 'echo x >> a' }, checkedBy('true'), 1);
   const { project, person, brokers, login } = cluster;
+  // Streams that were made with one copy get three.
+  await eventually(() => cluster.http('/readyz')).toEqual({ ok: true });
+  await cluster.kill(cluster.planner);
+  cluster.startPlanner();
   await settled(cluster);
   await cluster.kill(cluster.planner);
 

@@ -9,7 +9,7 @@ import { newNetwork } from './network.ts';
 export const eventually = (read) => expect.poll(read, { timeout: 120_000, interval: 250 });
 
 /** Three NATS servers with TLS, a planner, a merger, two runners and a person, each on a host of its own. */
-export async function newCluster(tasks, team) {
+export async function newCluster(tasks, team, replicasAtFirst = 3) {
   const project = newProject();
   const { root } = project;
   project.planned(tasks, team);
@@ -63,11 +63,11 @@ export async function newCluster(tasks, team) {
     processes.set(host, host.start(['node', CREWBUS, kind, ...flags], variables));
   };
   const https = ['--http-host', '0.0.0.0', '--http-cert', `${root}/tls.pem`, '--http-key', `${root}/tls.key`];
-  const startPlanner = () => startService(planner, 'planner', '--replicas', '3', ...https);
+  const startPlanner = (replicas = 3) => startService(planner, 'planner', '--replicas', String(replicas), ...https);
 
   // All at once, as after a power cut.
   for (const host of brokers) startBroker(host);
-  startPlanner();
+  startPlanner(replicasAtFirst);
   startService(merger, 'merger', '--repo', `${root}/project`, '--team', `${root}/team.json`);
   for (const host of [east, west]) startService(host, 'runner', '--slots', '2');
 

@@ -10,7 +10,7 @@ export const CREWBUS = path.resolve(import.meta.dirname, '../../bin/crewbus.js')
 /** Gives `{ child, log, ended }`. The log has both streams. */
 export function launch(argv, options) {
   const child = spawn(argv[0], argv.slice(1), options);
-  const started = { child, log: '', ended: new Promise((resolve) => child.on('exit', resolve)) };
+  const started = { child, log: '', ended: new Promise((resolve) => child.on('close', resolve)) };
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text) => {
       started.log += text;
@@ -39,7 +39,8 @@ export async function newDeployment(options?) {
   // So the project's own ways to run a command have no state folder, and no repository unless they name it.
   project.start = command;
   await project.crewbus('credentials', '--out', secrets);
-  env.CREWBUS_TOKEN = JSON.parse(readFileSync(`${secrets}/submitter/login.json`, 'utf8')).http_token;
+  const login = JSON.parse(readFileSync(`${secrets}/submitter/login.json`, 'utf8'));
+  env.CREWBUS_TOKEN = login.http_token;
 
   const config = ['-c', `${secrets}/nats/server.conf`];
   const nats = launch(['nats-server', '-js', '-sd', `${root}/nats`, '-a', '127.0.0.1', '-p', '-1', ...config], { env });
@@ -57,6 +58,7 @@ export async function newDeployment(options?) {
   };
 
   return Object.assign(project, {
+    submitter: { servers: serviceEnv.CREWBUS_NATS_URL, user: login.nats_user, pass: login.nats_pass },
     async planner() {
       const planner = await service('planner', 'planner', ['--http-port', '0']);
       env.CREWBUS_SERVER = /"url":"(http[^"]+)"/.exec(planner.log)[1];

@@ -1,3 +1,4 @@
+import { connect } from '@nats-io/transport-node';
 import { expect, test } from 'vitest';
 import { eventually, waitFor } from '../support/crew.ts';
 import { newDeployment } from './deployment.ts';
@@ -32,4 +33,46 @@ test('runners with no repository join and leave a run, and SIGTERM lets their jo
   expect(summary.tasks.map(({ state, reason }) => reason ?? state)).toEqual(['DONE', 'DONE']);
   expect(project.fileAt(branch, 'b').split(/\s+/)).toEqual(['first', '1', 'second', '2']);
   expect(await project.logged(runId, 'task_assigned')).toHaveLength(2);
+});
+
+test('a job waits for a runner with its CLI, runs take turns at it, and a second SIGTERM hands the work in', async () => {
+  const project = await newDeployment();
+  const task = { agent: 'coder' };
+  project.planned({ a: task, b: task }, { agents: [{ name: 'coder', cli: 'claude' }], orchestrator: 'none' });
+  await Promise.all([project.runner('plain'), project.planner(), project.merger()]);
+  const runs = [await project.submit(), await project.submit()];
+  for (const id of runs) await eventually(async () => (await project.http(`/api/runs/${id}`)).head).toBeTruthy();
+  await eventually(async () => (await project.crewbus('status')).stdout).toMatch(/Needs: +no runner has claude/);
+
+  const claude = `cat > /dev/null; echo x > $CREWBUS_TASK; echo $CREWBUS_RUN >> "$BOARD/turns"
+    [ $(wc -l < "$BOARD/turns") -lt 4 ] || sleep 600
+    echo '{"type":"result","is_error":false,"result":"Done"}'`;
+  const able = await project.runner('able', ['--slots', '1'], { claude });
+  await eventually(() => project.posted('turns').split('\n')).toEqual([...runs, ...runs]);
+
+  able.child.kill('SIGTERM');
+  await eventually(() => able.log).toMatch(/draining/);
+  able.child.kill('SIGTERM');
+  expect(await able.ended).toBe(0);
+  const [last] = (await project.logged(runs[1], 'attempt_finished')).slice(-1);
+  expect(last).toMatchObject({ outcome: { setback: { cause: 'interrupted' } }, change: { paths: ['b'] } });
+  expect(new Set((await project.logged(runs[0], 'task_assigned')).map(({ runner }) => runner)).size).toBe(1);
+});
+
+test('a submission waits for the merger, whose team file is read anew for each run and for a resume that asks', async () => {
+  const project = await newDeployment();
+  project.planned({ a: 'echo x > a' }, { budget_usd: 0 });
+  await Promise.all([project.runner('runner'), project.planner()]);
+  expect((await project.http('/api/runs', { goal: 'A goal' })).error).toMatch(/the merger.* does not answer; start it/);
+  const nats = await connect(project.submitter);
+  const payload = { plan: { tasks: [{ id: 'a' }] } };
+  nats.publish('crewbus.submit', JSON.stringify({ v: 1, id: 'ticket', type: 'run_request', payload }));
+  await nats.drain();
+
+  await project.merger();
+  await eventually(async () => (await project.http('/api/runs')).map(({ status }) => status)).toEqual(['waiting']);
+  project.write({ '../team.json': '{ "max_concurrency": "many" }' });
+  expect((await project.http('/api/runs', { goal: 'A goal' })).error).toMatch(/team\.json:1.*max_concurrency/);
+  project.planned({ a: 'echo x > a' }, { budget_usd: 1 });
+  expect((await project.json(['resume', '--current-team'])).status).toBe('done');
 });

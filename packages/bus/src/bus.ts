@@ -26,9 +26,9 @@ import { type ClientKind, inboxPrefixOf, isInbox } from './users.ts';
 
 type BusLogger = Pick<Logger, 'warn'>;
 type AddressedType = AddressedMessage['type'];
-type Question = { [Type in AddressedType]: Pick<MessageOf<Type>, 'type' | 'payload'> }[
-  | 'intake_request'
-  | 'supply_request'];
+type Question = {
+  [Type in AddressedType]: Pick<MessageOf<Type>, 'type' | 'payload'>;
+}[`${'intake' | 'supply' | 'patch'}_request`];
 type Reply = Message | Answer | undefined;
 
 const RETRY_MS = 200;
@@ -44,6 +44,7 @@ export class Bus {
   isConnected = true;
   private readonly stream: JetStreamClient;
   private readonly reconnectListeners = new Set<() => void>();
+  private readonly unreadQueues = new Set<Queue>();
   private prepared: Promise<ObjectStore> | undefined;
 
   private constructor(
@@ -82,7 +83,7 @@ export class Bus {
   /** An event that is too big for the broker, such as a huge plan, is in the log only. */
   announceEvent(event: RunEvent): void {
     const body = Buffer.from(JSON.stringify(event));
-    if (body.length <= (this.connection.info?.max_payload ?? 0)) this.connection.publish(eventSubject(event), body);
+    if (this.fits(body)) this.connection.publish(eventSubject(event), body);
   }
 
   /** Tells only that the run has news, which the log holds. */
@@ -125,9 +126,12 @@ export class Bus {
       for await (const request of this.connection.subscribe(subjects)) {
         // The asker chooses the reply's subject, and must not be able to publish with our rights that way.
         const canReply = isInbox(request.reply ?? '');
-        void answer(request.string(), request.subject).then(
-          (reply) => reply && canReply && this.isOpen() && request.respond(JSON.stringify(reply)),
-        );
+        void answer(request.string(), request.subject).then((reply) => {
+          if (!reply || !canReply || !this.isOpen()) return;
+          const body = Buffer.from(JSON.stringify(reply));
+          if (this.fits(body)) request.respond(body);
+          else this.logger.warn(`an answer on ${request.subject} has ${body.length} bytes; raise NATS's max_payload`);
+        });
       }
     })();
   }
@@ -170,21 +174,32 @@ export class Bus {
     return !this.connection.isClosed();
   }
 
+  /** Connected, and reading each of its queues. */
+  isReady(): boolean {
+    return this.isOpen() && this.isConnected && this.unreadQueues.size === 0;
+  }
+
   // A broker that comes back may have lost its disk, so after each reconnection everything is created again.
   private async *deliveries(queue: Queue): AsyncIterable<JsMsg> {
     let messages: ConsumerMessages | undefined;
     this.onReconnect(() => messages?.stop());
-    for (let failures = 0; this.isOpen(); ) {
+    for (let failures = 0, told = ''; this.isOpen(); ) {
       try {
+        this.unreadQueues.add(queue);
         await this.prepare();
         await createConsumer(await this.stream.jetstreamManager(), queue);
         const consumer = await this.stream.consumers.get(queue.stream, queue.consumer);
         messages = await consumer.consume({ max_messages: 32, expires: 5000, abort_on_missing_resource: true });
+        this.unreadQueues.delete(queue);
+        told = '';
         yield* messages;
       } catch (error) {
         failures += 1;
-        if (failures > QUICK_TRIES)
-          this.logger.warn(`can't read the queue ${queue.consumer}, and will try again: ${messageOf(error)}`);
+        this.unreadQueues.add(queue);
+        if (failures > QUICK_TRIES && told !== messageOf(error)) {
+          told = messageOf(error);
+          this.logger.warn(`can't read ${queue.stream}, which the planner creates, and will keep trying: ${told}`);
+        }
         await sleep(failures > QUICK_TRIES ? RETRY_MS : QUICK_RETRY_MS);
       }
     }
@@ -196,8 +211,12 @@ export class Bus {
       const stores = new Objm(this.stream);
       if (this.kind !== 'planner') return stores.open(ARTIFACT_BUCKET, false);
       const { replicas = 1 } = this.address;
-      await createStreams(await this.stream.jetstreamManager(), replicas);
-      return stores.create(ARTIFACT_BUCKET, { ttl: nanos(MAX_AGE_MS), replicas });
+      const manager = await this.stream.jetstreamManager();
+      await createStreams(manager, replicas);
+      const store = await stores.create(ARTIFACT_BUCKET, { ttl: nanos(MAX_AGE_MS), replicas });
+      const { config } = (await store.status()).streamInfo;
+      if (config.num_replicas !== replicas) await manager.streams.update(config.name, { num_replicas: replicas });
+      return store;
     })().catch((error: unknown) => {
       this.prepared = undefined;
       throw error;
@@ -209,6 +228,10 @@ export class Bus {
     this.logger.warn({ subject, reason }, 'a message was set aside');
     if (this.isOpen())
       this.connection.publish(SUBJECTS.setAside, JSON.stringify({ subject, reason, body: text.slice(0, 65_536) }));
+  }
+
+  private fits(body: Buffer): boolean {
+    return body.length <= (this.connection.info?.max_payload ?? 0);
   }
 
   private async watchConnection(): Promise<void> {

@@ -3,6 +3,7 @@ import {
   AckPolicy,
   type ConsumerConfig,
   DiscardPolicy,
+  JetStreamApiError,
   type JetStreamManager,
   RetentionPolicy,
 } from '@nats-io/jetstream';
@@ -33,27 +34,36 @@ export const QUEUES = {
   }),
 } as const;
 
-/** Safe to repeat. Only the planner has the right to do it. */
+const NAME_IN_USE = 10_058;
+
+/** Safe to repeat. Only the planner has the right to do it. A stream that has other settings is changed. */
 export async function createStreams({ streams }: JetStreamManager, num_replicas: number): Promise<void> {
-  const queue = { num_replicas, retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS) };
-  await Promise.all([
-    streams.add({ ...queue, name: STREAMS.runnerOrders, subjects: [SUBJECTS.runnerOrders('*')] }),
-    streams.add({ ...queue, name: STREAMS.mergerOrders, subjects: [SUBJECTS.mergerOrders] }),
-    streams.add({ ...queue, name: STREAMS.reports, subjects: [...SUBJECTS.runnerReports, SUBJECTS.mergerReports] }),
-    streams.add({ name: STREAMS.setAside, subjects: [SUBJECTS.setAside], max_msgs: 1000, num_replicas }),
-    streams.add({
+  const queue = { retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS) };
+  const configs = [
+    { ...queue, name: STREAMS.runnerOrders, subjects: [SUBJECTS.runnerOrders('*')] },
+    { ...queue, name: STREAMS.mergerOrders, subjects: [SUBJECTS.mergerOrders] },
+    { ...queue, name: STREAMS.reports, subjects: [...SUBJECTS.runnerReports, SUBJECTS.mergerReports] },
+    { name: STREAMS.setAside, subjects: [SUBJECTS.setAside], max_msgs: 1000 },
+    {
       name: STREAMS.submissions,
       subjects: [SUBJECTS.submit],
       retention: RetentionPolicy.Workqueue,
       // The answer to a request must be the planner's, and the stream's own would come first.
       no_ack: true,
-      num_replicas,
       max_msg_size: MAX_REQUEST_BYTES,
       max_msgs: 10_000,
       max_bytes: 256 * 1024 * 1024,
       discard: DiscardPolicy.New,
-    }),
-  ]);
+    },
+  ].map((config) => ({ ...config, num_replicas }));
+  await Promise.all(
+    configs.map((config) =>
+      streams.add(config).catch((error: unknown) => {
+        if (!(error instanceof JetStreamApiError && error.code === NAME_IN_USE)) throw error;
+        return streams.update(config.name, config);
+      }),
+    ),
+  );
 }
 
 export async function createConsumer(manager: JetStreamManager, queue: Queue): Promise<void> {

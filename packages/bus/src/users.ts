@@ -34,6 +34,9 @@ const readQueue = (stream: string): string[] => [
   `$JS.ACK.${stream}.>`,
 ];
 
+const keepStream = (stream: string): string[] =>
+  ['CREATE', 'INFO', 'UPDATE'].map((verb) => `$JS.API.STREAM.${verb}.${stream}`);
+
 const objects = `OBJ_${ARTIFACT_BUCKET}`;
 const putArtifacts = [
   `$O.${ARTIFACT_BUCKET}.>`,
@@ -55,8 +58,7 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
       ...[SUBJECTS.orders, SUBJECTS.events, SUBJECTS.rollCall, SUBJECTS.outputRequests, SUBJECTS.intakeRequests],
       SUBJECTS.patchRequests,
       ...[`${PUBLIC_INBOX}.>`, `${OWN_INBOX}.>`],
-      ...[...Object.values(STREAMS), objects].map((stream) => `$JS.API.STREAM.CREATE.${stream}`),
-      `$JS.API.STREAM.INFO.${objects}`,
+      ...[...Object.values(STREAMS), objects].flatMap(keepStream),
       ...readQueue(STREAMS.reports),
       ...readQueue(STREAMS.submissions),
       ...everyService,

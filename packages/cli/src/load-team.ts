@@ -1,7 +1,8 @@
 import { installedClis, meteredKeyWarning, sandboxWarning } from '@crewbus/agents';
 import { type LoadedTeam, loadTeam } from '@crewbus/config';
 import type { UserRepository } from '@crewbus/git';
-import { type CliName, messageOf, type Team } from '@crewbus/protocol';
+import { messageOf, type Team } from '@crewbus/protocol';
+import { clisOf } from '@crewbus/run-state';
 import { UsageError } from './exit.ts';
 import { say } from './terminal/print.ts';
 
@@ -20,9 +21,4 @@ export async function announceSandbox({ sandbox }: Team): Promise<void> {
     throw new UsageError(messageOf(error));
   });
   if (warning) say(warning);
-}
-
-export function clisOf({ orchestrator, agents, review }: Team): CliName[] {
-  const programs = [orchestrator, ...agents, ...review.agents].map((agent) => agent?.program);
-  return [...new Set(programs.flatMap((program) => (program?.kind === 'cli' ? [program.cli] : [])))];
 }

@@ -21,8 +21,8 @@ interface CommandForm {
   readonly summary: string;
   readonly examples: readonly string[];
   readonly takes?: readonly (keyof typeof OPTIONAL)[];
-  /** For a command that works on this machine's files, and so takes no `--server`. */
-  readonly isLocalOnly?: boolean;
+  /** For a command that works on this machine's files, and so takes no `--server`. Text says what to do instead. */
+  readonly isLocalOnly?: boolean | string;
 }
 
 /** Every command has an example, and takes `--repo` and `--state`. */
@@ -40,7 +40,15 @@ export function addCommand(
       `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((line) => `  ${line}`).join('\n')}`,
     );
   for (const name of takes) command.option(OPTIONAL[name][0], OPTIONAL[name][1]);
-  return isLocalOnly ? command : withServerOption(command);
+  return isLocalOnly ? refusingServer(command, isLocalOnly) : withServerOption(command);
+}
+
+function refusingServer(command: Command, remedy: string | true): Command {
+  const cause = `"crewbus ${command.name()}" works on this machine alone`;
+  return command.addOption(new Option('--server <url>').hideHelp()).hook('preAction', () => {
+    if (command.opts<CommonOptions>().server === undefined) return;
+    command.error(`error: ${cause}; ${remedy === true ? 'leave out --server' : remedy}`);
+  });
 }
 
 function withServerOption(command: Command): Command {

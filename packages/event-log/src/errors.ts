@@ -9,6 +9,6 @@ export class DamagedLogError extends Error {
 
 export class LogLockedError extends Error {
   constructor(folder: string) {
-    super(`another planner is writing the log in ${folder}; stop it, or use another --state folder`);
+    super(`another planner is writing the log in ${folder}; stop it, or send it commands with --server URL`);
   }
 }

@@ -1,4 +1,4 @@
-import type { Answer, Decision, Intake, Origin, RunnerView, Submission } from '@crewbus/protocol';
+import type { Answer, Intake, Origin, PublicDecision, RunnerView, Submission } from '@crewbus/protocol';
 
 export interface HttpAddress {
   readonly host: string;
@@ -24,7 +24,7 @@ export interface LivePlanner {
   intake(): Promise<IntakeAnswer | null>;
   isReady(): boolean;
   submit(origin: Origin, submission: Submission): Promise<Answer | Later | undefined>;
-  decide(origin: Origin, runId: string, decision: Decision): Promise<Answer | undefined>;
+  decide(origin: Origin, runId: string, decision: PublicDecision): Promise<Answer | Later | undefined>;
   runners(): RunnerView[];
   output(runId: string, lease: string, offset: number): Promise<Buffer>;
 }

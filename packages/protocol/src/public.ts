@@ -25,10 +25,13 @@ export type Submission = z.infer<typeof submissionSchema>;
 
 /** Shorter or narrower here than between Crewbus's own programs. */
 const PUBLIC_FIELDS: Partial<Record<Decision['kind'], z.ZodRawShape>> = {
-  resume: { team: z.null(ownTeam).default(null) },
+  resume: { team: z.literal('current', ownTeam).nullable().default(null) },
   land: { squash: z.boolean().default(false), partial: z.boolean().default(false) },
   retry: { handed_in: changeSchema.nullable().default(null) },
 };
+
+/** `current` is the team that a new run would get now. */
+export type PublicDecision = Decision | { kind: 'resume'; team: 'current' };
 
 const publicDecisions: z.ZodObject[] = decisionSchema.options.map(({ shape }) =>
   z.strictObject({ ...shape, ...PUBLIC_FIELDS[shape.kind.value] }),
@@ -36,7 +39,7 @@ const publicDecisions: z.ZodObject[] = decisionSchema.options.map(({ shape }) =>
 export const publicDecisionSchema = z.discriminatedUnion(
   'kind',
   publicDecisions as [z.ZodObject],
-) as unknown as z.ZodType<Decision>;
+) as unknown as z.ZodType<PublicDecision>;
 
 export const requestIdSchema = z.string().min(1).max(200).describe('The same id again has no further effect');
 export const senderSchema = z.string().min(1).max(200).describe('Who asks. The log records it, and nothing checks it');
@@ -64,7 +67,11 @@ export interface Origin {
   readonly via: 'NATS' | 'HTTP';
 }
 
-export const intakeSchema = z.object({ team: teamSchema, base_branch: z.string().nullable() });
+export const intakeSchema = z.object({
+  team: teamSchema,
+  base_branch: z.string().nullable(),
+  notices: z.array(z.string()).optional().describe('What whoever starts a run should know of the team'),
+});
 /** What a planner that takes public requests fills them in with. */
 export type Intake = z.infer<typeof intakeSchema>;
 

@@ -56,6 +56,7 @@ export class Runner {
       if (order.payload.instance !== this.holder.instance) return;
       this.holder.take(order, (signal) => this.perform(order, signal));
     });
+    this.holder.clearWhenIdle(artifacts);
     this.holder.start();
   }
 

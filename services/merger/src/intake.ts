@@ -14,7 +14,7 @@ export async function readIntake(
     if (source instanceof RemoteClone) await source.refresh();
     const { team, notices } = await loadTeam({ repo: source.root, file, installed, runnersMayJoin: true });
     for (const notice of notices) logger.warn(notice);
-    return { team, base_branch: base ?? (await source.currentBranch()) };
+    return { team, notices, base_branch: base ?? (await source.currentBranch()) };
   } catch (error) {
     return { error: `the merger can't read the team: ${messageOf(error)}` };
   }

@@ -55,6 +55,7 @@ await runService('merger', async ({ address, folder, options, logger, readyWhile
   bus.serve(SUBJECTS.patchRequests, ['patch_request'], async ({ payload }) => {
     return { ...reply, id: randomUUID(), type: 'patch', payload: await patches.answer(payload) };
   });
+  holder.clearWhenIdle(artifacts);
   holder.start();
   readyWhile(() => bus.isConnected);
   return async () => {

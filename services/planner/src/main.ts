@@ -29,7 +29,7 @@ await runService('planner', async (context) => {
   if (http) {
     const live: LivePlanner = {
       intake: async () => source?.(false) ?? null,
-      isReady: () => bus.isOpen() && bus.isConnected,
+      isReady: () => bus.isReady(),
       submit: (origin, submission) => desk.submit(origin, submission),
       decide: (origin, runId, decision) => desk.decide(origin, runId, decision),
       runners: () => planner.runners(),
@@ -43,7 +43,7 @@ await runService('planner', async (context) => {
   desk.listen();
   // Whoever is told that we are ready may ask at once.
   await bus.flush().catch(() => {});
-  readyWhile(() => bus.isConnected);
+  readyWhile(() => bus.isReady());
   return async () => {
     planner.stop();
     await Promise.all([bus.close(), files.written(), server?.close(), webhook?.drain()]);

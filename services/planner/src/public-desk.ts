@@ -9,6 +9,7 @@ import {
   MAX_REQUEST_BYTES,
   messageOf,
   type Origin,
+  type PublicDecision,
   SUBJECTS,
   type Submission,
   submitMessageSchema,
@@ -18,6 +19,7 @@ import type { IntakeSource } from './intake-source.ts';
 import type { Planner } from './planner.ts';
 
 const TRY_AGAIN_MS = 500;
+const NO_INTAKE = { error: 'these services have no team for new runs; start them with "crewbus up"' };
 
 /**
  * Turns what any client may ask, over NATS or HTTP, into the planner's own requests. A client's ids get a prefix: it
@@ -45,7 +47,7 @@ export class PublicDesk {
   }
 
   async submit(origin: Origin, { base_branch, ...submission }: Submission): Promise<Answer | Later | undefined> {
-    if (!this.intake) return { error: 'these services have no team for new runs; start them with "crewbus up"' };
+    if (!this.intake) return NO_INTAKE;
     const id = `submit:${origin.id}`;
     const repeat = this.planner.answerToRepeat(id);
     if (repeat) return repeat;
@@ -56,10 +58,19 @@ export class PublicDesk {
     return this.planner.onRequest({ v: 1, id, type: 'run_request', context, payload }, true);
   }
 
-  decide(origin: Origin, runId: string, payload: Decision): Promise<Answer | undefined> {
+  async decide(origin: Origin, runId: string, decision: PublicDecision): Promise<Answer | Later | undefined> {
+    const payload = await this.withTeam(decision);
+    if (!('kind' in payload)) return payload;
     const id = `decide:${runId}:${origin.id}`;
     const context = { sender: senderOf(origin), run_id: runId };
     return this.planner.onRequest({ v: 1, id, type: 'decision', context, payload }, true);
+  }
+
+  private async withTeam(decision: PublicDecision): Promise<Decision | Later | { error: string }> {
+    if (decision.kind !== 'resume') return decision;
+    if (decision.team !== 'current') return decision;
+    const intake = (await this.intake?.(true)) ?? NO_INTAKE;
+    return 'team' in intake ? { kind: 'resume', team: intake.team } : intake;
   }
 
   private async takeFromQueue(text: string, subject: string): Promise<void> {
@@ -82,7 +93,8 @@ export class PublicDesk {
     const message = read(decideMessageSchema, text, subject, SUBJECTS.decide);
     if ('error' in message) return message;
     const { id, context, payload } = message;
-    return this.decide({ id, sender: context.sender, via: 'NATS' }, context.run_id, payload);
+    const answer = await this.decide({ id, sender: context.sender, via: 'NATS' }, context.run_id, payload);
+    return answer && 'later' in answer ? { error: answer.later } : answer;
   }
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import { isDiskFull } from '@crewbus/artifacts';
+import { rmSync } from 'node:fs';
+import { type ArtifactStore, isDiskFull } from '@crewbus/artifacts';
 import { type FinalReport, type Heartbeat, messageOf, type Order, SUBJECTS } from '@crewbus/protocol';
 import type { Bus } from '../bus.ts';
 import { decode } from '../codec.ts';
@@ -18,6 +19,7 @@ interface HeldJob {
 const BEAT_EVERY_MS = 1000;
 const REPEAT_REPORT_AFTER_MS = 2000;
 const DRAIN_MS = 8000;
+const CLEAR_EVERY_MS = 10 * 60_000;
 const REMEMBERED_LEASES = 10_000;
 
 /**
@@ -43,6 +45,12 @@ export class JobHolder {
     this.bus.serve(SUBJECTS.rollCall, ['roll_call'], () => void this.beat());
     this.bus.onReconnect(() => this.beat());
     void this.beat();
+  }
+
+  /** With no job in hand, a service's store is only a cache of what the log has, and would grow for ever. */
+  clearWhenIdle({ folder }: ArtifactStore): void {
+    const clear = (): unknown => this.held.size === 0 && rmSync(folder, { recursive: true, force: true });
+    setInterval(clear, CLEAR_EVERY_MS).unref();
   }
 
   /** A lease that was seen before starts nothing. `perform` gives null for a job that it dropped unfinished. */

@@ -1,8 +1,9 @@
 import { type Collection, collectGarbage } from '@crewbus/audit';
-import { LogReader } from '@crewbus/event-log';
 import { type Command, InvalidArgumentError } from 'commander';
 import { addCommand, type CommonOptions } from '../options.ts';
-import { stateFolderOf } from '../places.ts';
+import { placeOf } from '../places.ts';
+import { logAt } from '../read-run.ts';
+import { mirrorArtifacts } from '../remote/mirror.ts';
 import { lockFile } from '../supervisor/dialogue.ts';
 import { print, printJson } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
@@ -18,7 +19,8 @@ const DAY_MS = 24 * 3600 * 1000;
 const RULE = `
 It removes the worktrees and caches of services that are down, old service logs, and the branches
 of old, ended runs whose work is on a branch of yours. It never removes the log, its artifacts,
-work that isn't in the log, or anything that Crewbus didn't make.`;
+work that isn't in the log, or anything that Crewbus didn't make. With --server it removes only
+branches, from the repository here: run it on the merger's host.`;
 
 export function addGc(program: Command): void {
   addCommand(program, {
@@ -26,7 +28,6 @@ export function addGc(program: Command): void {
     summary: 'Free worktrees, caches and old branches',
     examples: ['crewbus gc --dry-run', 'crewbus gc --older-than 0'],
     takes: ['json'],
-    isLocalOnly: true,
   })
     .option('--dry-run', 'say what would go, and remove nothing')
     .option('--older-than <days>', 'how old a branch or a service log must be', parseDays, 7)
@@ -37,8 +38,11 @@ export function addGc(program: Command): void {
 async function gc(options: GcOptions): Promise<void> {
   const { dryRun = false } = options;
   const repository = await repositoryIfAny(options);
-  const folder = await stateFolderOf(options, repository ?? undefined);
-  const log = LogReader.open(folder);
+  const place = await placeOf(options);
+  const { folder } = place;
+  const log = await logAt(place);
+  // A branch goes only if the log's artifacts can make it again.
+  if (log && repository) await mirrorArtifacts(place, log, () => log.runIds());
   const cutoffMs = Date.now() - options.olderThan * DAY_MS;
   // A folder with no log is not a state folder, whatever it holds.
   const collection = log

@@ -14,7 +14,7 @@ export function addInit(program: Command): void {
     usage: 'init',
     summary: "Write a crewbus.yaml from the installed CLIs and the project's own commands",
     examples: ['crewbus init'],
-    isLocalOnly: true,
+    isLocalOnly: "run it in a clone, and commit the team file to the deployment's repository",
   })
     .option('--force', 'replace the team file that is there')
     .action(async (options: CommonOptions & { force?: boolean }) => {

@@ -1,11 +1,13 @@
 import { hasEnded } from '@crewbus/run-state';
 import type { Command } from 'commander';
+import { UsageError } from '../exit.ts';
 import { attendRun } from '../live/attend-run.ts';
 import { announceSandbox, announceTeam } from '../load-team.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { openRun } from '../read-run.ts';
 import { refuseAgent } from '../refuse-agent.ts';
+import { RemoteLink } from '../remote/remote-link.ts';
 import { refuseOwnTeam } from '../remote/remote-request.ts';
 import { showOutcome } from '../show-outcome.ts';
 import { repositoryIfAny } from '../with-record.ts';
@@ -18,10 +20,12 @@ export function addResume(program: Command): void {
     takes: ['run', 'json'],
   })
     .option('--team <file>', 'use this team from here on (default: the one that the run has)')
-    .action(async (options: CommonOptions) => {
+    .option('--current-team', 'with a server: use the team that a new run would get there')
+    .action(async (options: CommonOptions & { currentTeam?: boolean }) => {
       refuseAgent();
       const { folder, deployment, state } = await openRun(options, 'no artifacts');
       if (deployment) refuseOwnTeam(options);
+      else if (options.currentTeam) throw new UsageError('--current-team is for a server; here, give --team FILE');
       if (hasEnded(state) && state.jobs.size === 0) return showOutcome({ state, wasInterrupted: false }, options);
       const repository = await (deployment ? repositoryIfAny : repositoryOf)(options);
       const team =
@@ -33,7 +37,10 @@ export function addResume(program: Command): void {
         repository,
         variables: (team ?? state.team).env,
         shownAfterSeq: state.lastSeq,
-        begin: (link) => link.decide(state.id, { kind: 'resume', team }),
+        begin: (link) =>
+          options.currentTeam && link instanceof RemoteLink
+            ? link.decide(state.id, { kind: 'resume', team: 'current' })
+            : link.decide(state.id, { kind: 'resume', team }),
       });
       await showOutcome(attended, options);
     });

@@ -31,7 +31,7 @@ export function addReview(program: Command): void {
       'crewbus review HEAD~3 --context docs/design.md --format sarif > review.sarif',
     ],
     takes: ['team', 'json'],
-    isLocalOnly: true,
+    isLocalOnly: 'run it in a clone, with the reviewers installed here, and leave out --server',
   })
     .option('--staged', 'review what is staged')
     .option('--uncommitted', "review all that isn't committed, new files too")

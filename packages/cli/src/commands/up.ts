@@ -24,7 +24,7 @@ export function addUp(program: Command): void {
     summary: 'Run the services until stopped, and take runs from any NATS or HTTP client',
     examples: ['crewbus up', 'crewbus up --port 7420 --nats-port 4222'],
     takes: ['team'],
-    isLocalOnly: true,
+    isLocalOnly: 'on other hosts, run "crewbus planner", "crewbus merger" and "crewbus runner"',
   })
     .option('--base <branch>', 'the branch that runs start from (default: the one that is checked out)')
     .option('--host <address>', 'the address to listen on', '127.0.0.1')

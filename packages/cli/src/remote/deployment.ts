@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@crewbus/protocol';
 import { z } from 'zod';
 import { UsageError } from '../exit.ts';
+import { say } from '../terminal/print.ts';
 
 /** A wrong address should be told at once. A server that has answered before may be restarting. */
 const FIRST_ANSWER_WITHIN_MS = 2000;
@@ -51,22 +52,31 @@ export class Deployment {
   /** `read` is tried again too, if the connection breaks in the middle of the answer. */
   async ask<Value>(route: string, init: RequestInit, read: (response: Response) => Promise<Value>): Promise<Value> {
     const headers = { ...init.headers, authorization: `Bearer ${this.token}` };
+    let hasSaid = false;
     for (const startMs = performance.now(); ; ) {
-      let [cause, waitMs] = ['', ASK_AGAIN_MS];
+      let [cause, waitMs, isBusy] = ['', ASK_AGAIN_MS, false];
       try {
         const response = await fetch(`${this.url}${route}`, { ...init, headers, redirect: 'manual' });
         if (!PASSING_STATUSES.includes(response.status) && !response.ok) throw await this.refusalIn(response);
         this.hasAnswered ||= response.ok || response.status === 429;
         if (response.ok) return await read(response);
         cause = (await this.refusalIn(response)).message;
+        isBusy = response.status === 503;
         waitMs = Math.min(Number(response.headers.get('retry-after')) * 1000 || waitMs, 60_000);
       } catch (error) {
         // This is how fetch reports every fault of the network.
         if (!(error instanceof TypeError)) throw error;
         cause = messageOf(error.cause ?? error) || error.message;
       }
-      if (performance.now() - startMs > (this.hasAnswered ? GIVE_UP_AFTER_MS : FIRST_ANSWER_WITHIN_MS))
+      const waitedMs = performance.now() - startMs;
+      if (waitedMs > (this.hasAnswered ? GIVE_UP_AFTER_MS : FIRST_ANSWER_WITHIN_MS)) {
+        if (isBusy) throw new Error(`${this.url} is not ready: ${cause}`);
         throw new Error(`${this.url} doesn't answer (${cause}); check the address, and that its services are up`);
+      }
+      if (waitedMs > FIRST_ANSWER_WITHIN_MS && !hasSaid) {
+        say(`Waiting for ${this.url}: ${cause}`);
+        hasSaid = true;
+      }
       await sleep(waitMs);
       init.signal?.throwIfAborted();
     }

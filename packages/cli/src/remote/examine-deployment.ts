@@ -1,8 +1,7 @@
 import { intakeSchema, messageOf, runnerSchema } from '@crewbus/protocol';
-import { counted } from '@crewbus/run-state';
+import { clisOf, counted } from '@crewbus/run-state';
 import { z } from 'zod';
 import type { Diagnosis } from '../doctor/examinations.ts';
-import { clisOf } from '../load-team.ts';
 import { deploymentOf } from '../places.ts';
 
 /** What `doctor` can tell of a deployment from outside. */
@@ -10,7 +9,8 @@ export async function examineDeployment(server: string): Promise<Diagnosis[]> {
   try {
     const deployment = deploymentOf(server);
     await deployment.json('/readyz', z.object({ ok: z.literal(true) }));
-    const intake = await deployment.json('/api/intake', intakeSchema.nullable());
+    // A new one, which gives up at once if the merger is down.
+    const intake = await deploymentOf(server).json('/api/intake', intakeSchema.nullable());
     const runners = await deployment.json('/api/runners', z.array(runnerSchema));
     const lacking = (intake ? clisOf(intake.team) : []).filter(
       (cli) => !runners.some(({ clis }) => clis.includes(cli)),

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { openAsBlob } from 'node:fs';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { acceptedSchema } from '@crewbus/http-api';
-import { artifactSchema, artifactsIn, type Decision, type RunRequest } from '@crewbus/protocol';
+import { artifactSchema, artifactsIn, type PublicDecision, type RunRequest } from '@crewbus/protocol';
 import { type Accepted, type PlannerLink, Refused } from '../live/planner-link.ts';
 import { type Deployment, ServerRefusal } from './deployment.ts';
 import { mirrorEvents } from './mirror.ts';
@@ -31,7 +31,7 @@ export class RemoteLink implements PlannerLink {
     return this.post('/api/runs', id, { ...request, base_branch: base_branch ?? undefined });
   }
 
-  async decide(runId: string, decision: Decision): Promise<Accepted> {
+  async decide(runId: string, decision: PublicDecision): Promise<Accepted> {
     for (const artifact of artifactsIn(decision)) {
       const body = await openAsBlob(this.outbox.pathOf(artifact), { type: 'application/octet-stream' });
       await this.deployment.json(`/api/artifacts/${artifact.sha256}`, artifactSchema, { method: 'PUT', body });

@@ -18,7 +18,7 @@ export async function remoteRequest(
   const intake = await intakeOf(deployment);
   const { team } = intake;
   const given = options.plan === undefined ? undefined : await loadPlan({ file: options.plan, team, goal });
-  for (const notice of given?.notices ?? []) say(notice);
+  for (const notice of [...(intake.notices ?? []), ...(given?.notices ?? [])]) say(notice);
   const base_branch = options.base ?? intake.base_branch;
   return {
     mode,
@@ -38,7 +38,8 @@ export async function intakeOf(deployment: Deployment): Promise<Intake> {
 }
 
 export function refuseOwnTeam({ team }: { team?: string }): void {
-  if (team !== undefined) throw new UsageError(
+  if (team !== undefined)
+    throw new UsageError(
       'a server has its own team; leave out --team, edit the team file there, and give a waiting run that team with "crewbus resume --current-team"',
     );
 }

@@ -1,0 +1,70 @@
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { expect, onTestFinished, test } from 'vitest';
+import { QUEUES } from '../src/index.ts';
+import { STREAMS } from '../src/stream-names.ts';
+import { scratchServer } from './scratch-server.ts';
+
+const context = { sender: 'runner', run_id: 'run', lease: 'lease' };
+const report = (id, fields = {}) => ({ v: 1, id, type: 'checks_started', context, payload: {}, ...fields });
+
+async function plannerAndStranger(...flags) {
+  const server = await scratchServer(...flags);
+  const [planner, stranger] = await Promise.all([server.connect('planner'), connect({ servers: server.url })]);
+  onTestFinished(() => stranger.close());
+  await planner.prepare();
+  return { server, planner, stranger, manager: await jetstreamManager(stranger) };
+}
+
+test('a malformed message is set aside with its reason, and those behind it are handled', async () => {
+  const { planner, stranger, manager } = await plannerAndStranger();
+  const malformed = [
+    ['{ "v": 1,', /is not JSON/],
+    [JSON.stringify(report('later', { v: 2 })), /is not valid.*\bv\b/s],
+    [JSON.stringify(report('other', { type: 'roll_call' })), /expected checks_started here, and got roll_call/],
+    [JSON.stringify(report('astray', { context: { ...context, run_id: 'else' } })), /belongs on crewbus.done.else/],
+  ];
+  for (const [body] of malformed) await stranger.request('crewbus.done.run', body);
+  await planner.send(report('sound'));
+  const handled = [];
+  void planner.consume(QUEUES.planner, ['checks_started'], ({ id }) => void handled.push(id));
+
+  const countIn = async (stream) => (await manager.streams.info(stream)).state.messages;
+  await expect.poll(() => Promise.all([STREAMS.reports, STREAMS.setAside].map(countIn))).toEqual([0, malformed.length]);
+  expect(handled).toEqual(['sound']);
+  for (const [index, [body, reason]] of malformed.entries()) {
+    const kept = await manager.streams.getMessage(STREAMS.setAside, { seq: index + 1 });
+    expect(kept.json()).toEqual({ subject: 'crewbus.done.run', body, reason: expect.stringMatching(reason) });
+  }
+});
+
+test('a malformed request is answered with its reason', async () => {
+  const { planner, stranger } = await plannerAndStranger();
+  planner.serve('crewbus.roll-call', ['roll_call'], () => ({ run_id: 'run', seq: 1 }));
+  await planner.flush();
+  expect((await stranger.request('crewbus.roll-call', '[]')).json().error).toMatch(/is not valid/);
+});
+
+test("an answer past the server's limit is dropped with a warning, and the next is given", async () => {
+  const { server, planner, stranger } = await plannerAndStranger();
+  planner.serveText('sized', async (text) => ({ error: 'x'.repeat(Number(text)) }));
+  await planner.flush();
+  stranger.publish('sized', '2000000', { reply: '_INBOX.large' });
+  expect((await stranger.request('sized', '1')).json()).toEqual({ error: 'x' });
+  expect(server.warnings).toEqual([expect.stringMatching(/raise NATS's max_payload/)]);
+});
+
+test('a reader is ready once its queue exists, and a stream with older settings is brought up to date', async () => {
+  const server = await scratchServer();
+  const stranger = await connect({ servers: server.url });
+  onTestFinished(() => stranger.close());
+  const { streams } = await jetstreamManager(stranger);
+  await streams.add({ name: STREAMS.setAside, subjects: ['crewbus.set-aside'], max_msgs: 7 });
+  const merger = await server.connect('merger');
+  void merger.consume(QUEUES.merger, ['base_request'], () => {});
+  expect(merger.isReady()).toBe(false);
+
+  await (await server.connect('planner')).prepare();
+  await expect.poll(() => merger.isReady(), { timeout: 10_000 }).toBe(true);
+  expect((await streams.info(STREAMS.setAside)).config.max_msgs).toBe(1000);
+});
