@@ -1,4 +1,4 @@
-import { mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isWithin, type Link, routeTo, statOf } from './paths.ts';
 
@@ -20,13 +20,15 @@ export class MountTable {
 
   /** A path that doesn't exist is skipped. */
   show(kind: 'read' | 'write', path: string): void {
+    if (!existsSync(path)) return;
     const { real, links, stats } = routeTo(path);
-    if (stats) this.#add({ kind, path: real, isFile: !stats.isDirectory() }, links);
+    this.#add({ kind, path: real, isFile: !stats?.isDirectory() }, links);
   }
 
   hide(path: string): void {
+    if (!existsSync(path)) return;
     const { real, stats } = routeTo(path);
-    if (stats) this.#add({ kind: 'hidden', path: real, isFile: !stats.isDirectory() }, []);
+    this.#add({ kind: 'hidden', path: real, isFile: !stats?.isDirectory() }, []);
   }
 
   /** Also takes back whatever was shown inside it. */
