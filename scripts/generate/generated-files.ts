@@ -11,6 +11,9 @@ import {
 import { z } from 'zod';
 import { version } from '../../package.json';
 import { asyncApiDocument } from './asyncapi.ts';
+import { commandReference } from './reference/commands.ts';
+import { messageReference } from './reference/messages.ts';
+import { teamFileReference } from './reference/team-file.ts';
 
 /** The text of each file that is made from the code, by its path in the repository. */
 export function generatedFiles(): Record<string, string> {
@@ -29,7 +32,13 @@ export function generatedFiles(): Record<string, string> {
     'openapi.json': openApiDocument(version),
     'asyncapi.json': asyncApiDocument(version),
   };
-  return Object.fromEntries(
+  const schemas = Object.fromEntries(
     Object.entries(documents).map(([name, value]) => [`docs/schemas/${name}`, `${JSON.stringify(value, null, 2)}\n`]),
   );
+  return {
+    ...schemas,
+    'docs/reference/commands.md': commandReference(),
+    'docs/reference/messages.md': messageReference(),
+    'docs/reference/team-file.md': teamFileReference(),
+  };
 }

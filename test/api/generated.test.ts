@@ -7,9 +7,17 @@ import { generatedFiles } from '../../scripts/generate/generated-files.ts';
 const files = generatedFiles();
 
 test('the generated files are current', () => {
-  expect(readdirSync('docs/schemas').map((name) => `docs/schemas/${name}`)).toEqual(Object.keys(files).sort());
+  const found = ['docs/reference', 'docs/schemas'].flatMap((folder) =>
+    readdirSync(folder).map((name) => `${folder}/${name}`),
+  );
+  expect(found).toEqual(Object.keys(files).sort());
   const stale = Object.keys(files).filter((file) => readFileSync(file, 'utf8') !== files[file]);
   expect(stale, 'run "npm run generate"').toEqual([]);
+});
+
+test('the references explain every command, option, key, event and message', () => {
+  const references = Object.keys(files).filter((file) => file.endsWith('.md'));
+  expect(references.flatMap((file) => files[file].match(/^.*\| {2}\|.*$/gm) ?? [])).toEqual([]);
 });
 
 test("the schema of a submission takes the manual's example, and no team", () => {

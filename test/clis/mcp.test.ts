@@ -45,8 +45,9 @@ test('Claude Code plans, submits, follows, answers, reviews and reads a report t
   claude.child.stdin.end('Have the team price the parrot.');
   expect((await claude).stdout).toContain('It is ready to land.');
 
-  const { text, tools } = model.requests.at(-1);
-  expect(tools.filter((name) => name.startsWith('mcp__crewbus__'))).toHaveLength(10);
+  // Claude Code names MCP tools in its first message, and loads their schemas only on demand.
+  expect(new Set(model.requests[0].text.match(/mcp__crewbus__\w+/g)).size).toBe(10);
+  const { text } = model.requests.at(-1);
   expect(text).toMatch(/"question":"Which unit\?".*"verdict":"PASS".*Short and clear.*"markdown":".*Price the parrot/s);
   const run = await project.json(['status']);
   expect(run).toMatchObject({ status: 'done', landed: null });

@@ -27,7 +27,10 @@ interface VerifyOptions extends CommonOptions {
 }
 
 export function addAudit(program: Command): void {
-  const audit = program.command('audit').description('Give an auditor the evidence of a run, and check it');
+  const audit = program
+    .command('audit')
+    .description('Give an auditor the evidence of a run, and check it')
+    .addHelpText('after', '\nExample:\n  crewbus audit verify');
   audit.addHelpText('after', '\nExamples:\n  crewbus audit export --out run.tar\n  crewbus audit verify run.tar');
   addCommand(audit, {
     usage: 'verify [file]',

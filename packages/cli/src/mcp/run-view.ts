@@ -53,9 +53,9 @@ export async function runView(delegate: Delegate, state: RunState): Promise<obje
 
 function nextStep(state: RunState, isStopped: boolean, isAsking: boolean, command: (words: string) => string): string {
   if (isStopped || state.paused) return 'Call "resume" if the person wants it to go on.';
-  if (state.status === 'running') return 'Call "follow".';
+  if (state.status === 'running') return `${isAsking ? 'Put "needs_person" to the person. ' : ''}Call "follow".`;
   if (state.status === 'waiting' && awaitsPlanApproval(state))
-    return `The person must decide on the plan, as ${command('status')} shows. Then call "resume".`;
+    return `The person must decide on the plan, with: ${command('approve --plan')}. Then call "resume".`;
   if (state.status === 'waiting' && isAsking)
     return 'Put "needs_person" to the person. Pass on the answer to a question with "answer". After any other decision, call "resume".';
   if (state.status === 'waiting') return 'Tell the person the reason. Once it is dealt with, call "resume".';

@@ -16,9 +16,11 @@ function shellWords(line: string): string[] {
 export const agentForm = z
   .object({
     name: name.describe('What plans and reports call this agent'),
-    cli: choice(CLI_NAMES).describe('The agent CLI. The default is the first one installed'),
-    command: argv.describe('Any program, in place of a CLI. It gets the prompt on standard input'),
-    acp: argv.describe('An agent that speaks ACP, in place of a CLI'),
+    cli: choice(CLI_NAMES).describe('The agent CLI'),
+    command: argv.describe(
+      'Any program, in place of a CLI: its argv, or one line for sh -c. It gets the prompt on standard input',
+    ),
+    acp: argv.describe('An agent that speaks ACP, in place of a CLI. It is written as command is'),
     binary: filledText.describe('A CLI by the name of its program. An unknown one gets -p PROMPT'),
     model: filledText.describe("The model, in the CLI's own spelling"),
     flags: list(text, shellWords).describe("Further arguments for the agent's program"),
@@ -26,18 +28,20 @@ export const agentForm = z
     description: text.describe('The same as role'),
     system_prompt: text.describe('Its standing instructions'),
     triggers: commaList(filledText).describe('Words that route a task to it'),
-    tools: commaList(filledText).describe('Tool names, which give the rights to read, write and run. Default: all'),
+    tools: commaList(filledText).describe('Tool names, which give the rights to read, write and run'),
     disallowed_tools: commaList(filledText).describe('Tool names whose rights it loses'),
     read_only: flag.describe('Takes away the right to write'),
     enabled: flag.describe('False leaves it out'),
     context_budget: count(1).describe('Tokens in its brief'),
     fallback: name.describe('The agent that takes over when this one is rate limited or missing'),
     blocklist: globs.describe('Paths that are hidden from it'),
-    input_contract: paths.describe('Contracts that go into its brief'),
-    output_contract: paths.describe("Contracts that it meets, or writes if they don't exist yet"),
+    input_contract: paths.describe('Read-only files that go into its brief'),
+    output_contract: paths.describe("Read-only files that it must meet. It writes one that doesn't exist yet"),
     output_schema: z
       .record(z.string(), z.unknown(), 'must be a mapping of fields to types')
-      .describe('What its result must hold'),
+      .describe(
+        'What its result must hold: a JSON Schema, or fields with types, as in { note: string, files: [string], line: int? }',
+      ),
     max_retry_steps: count(1).describe("Attempts for its tasks, in place of the team's"),
     max_iterations: count(1).describe('The same as max_retry_steps'),
     depends_on: commaList(name).describe('The agents before it in a fixed pipeline'),

@@ -1,7 +1,17 @@
+import { strategySchema } from '@crewbus/protocol';
 import { z } from 'zod';
 import { agentForm, reviewerForm } from './agent-form.ts';
 import { sandboxForm, sandboxMode } from './sandbox-form.ts';
-import { artifactsForm, constraintForm, mergeRulesForm, priceForm, reviewForm, teamForm } from './team-form.ts';
+import {
+  artifactsForm,
+  constraintForm,
+  guardsForm,
+  mergeRulesForm,
+  pathRuleForm,
+  priceForm,
+  reviewForm,
+  teamForm,
+} from './team-form.ts';
 
 /** For editors: the team file's forms, put together. */
 export function teamFileJsonSchema(): object {
@@ -9,15 +19,41 @@ export function teamFileJsonSchema(): object {
   const agent = z.union([agentForm.meta({ id: 'agent' }), roleFile]);
   const reviewer = z.union([reviewerForm.meta({ id: 'reviewer' }), roleFile]);
   const listOrByName = (entry: z.ZodType): z.ZodType => z.union([z.array(entry), z.record(z.string(), entry)]);
-  const mergeRules = mergeRulesForm.meta({ id: 'merge_rules', description: 'What must hold before a change lands' });
+  const guards = z
+    .union([guardsForm, z.boolean(), z.array(guardsForm.keyof())])
+    .describe('Which changes need a person');
+  const byPath = z
+    .union([z.array(pathRuleForm), z.record(z.string(), strategySchema)])
+    .describe('Other strategies for some paths. The first rule that matches a path counts');
+  const mergeRules = mergeRulesForm
+    .extend({ guards: guards.optional() })
+    .meta({ id: 'merge_rules', description: 'What must hold before a change lands' });
   const file = teamForm.extend({
-    orchestrator: z.union([agent, z.null()]).describe('Plans, replans, and rules on contract changes'),
-    agents: listOrByName(agent).describe('The agents that do the tasks. The first is the default'),
-    review: reviewForm.extend({ agents: listOrByName(reviewer).optional() }).describe('Independent review'),
+    orchestrator: z
+      .union([agent, z.null()])
+      .describe('Plans, replans, and rules on contract changes. It never writes. "none" means no orchestrator'),
+    agents: listOrByName(agent).describe(
+      'The agents that do the tasks, as a list or by name. The first is the default',
+    ),
+    review: reviewForm
+      .extend({
+        agents: listOrByName(reviewer)
+          .describe('The reviewers. They never write, and need not be installed')
+          .optional(),
+        by_path: byPath.optional(),
+      })
+      .describe('Independent review'),
     merge_rules: mergeRules,
-    sandbox: z.union([sandboxMode, sandboxForm]).describe('How agents, setup commands and checks are confined'),
-    artifacts: artifactsForm.extend({ merge_rules: mergeRules, path: z.string() }).partial(),
-    constraints: z.array(z.union([constraintForm, z.string()])).describe('Standing rules, or the path of their file'),
+    sandbox: z
+      .union([sandboxMode, sandboxForm])
+      .describe('How agents, setup commands and checks are confined. A word alone is the mode'),
+    artifacts: artifactsForm
+      .extend({ merge_rules: mergeRules, path: z.string().describe('Accepted, and not used') })
+      .partial()
+      .describe('For team_config.json. Its merge_rules are combined with those at the top level'),
+    constraints: z
+      .array(z.union([constraintForm, z.string()]))
+      .describe('Standing rules, each a line of text or a mapping, or the path of their file'),
     prices: z.record(z.string(), priceForm).describe('US dollars for a million tokens, by model, agent or CLI'),
   });
   return z.toJSONSchema(file.partial().meta({ title: 'Crewbus team file' }), {

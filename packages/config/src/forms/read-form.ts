@@ -2,7 +2,7 @@ import { closestName, quoted, snakeCase } from '@crewbus/protocol';
 import type { z } from 'zod';
 import { isMapping, type Place } from '../source/place.ts';
 import { sandboxForm } from './sandbox-form.ts';
-import { mergeRulesForm, reviewForm, teamForm } from './team-form.ts';
+import { guardsForm, mergeRulesForm, reviewForm, teamForm } from './team-form.ts';
 
 /** Ignoring a key that is only in the wrong place would drop a check or a limit without a word. */
 const HOMES = new Map([
@@ -11,6 +11,8 @@ const HOMES = new Map([
     .filter((key) => key !== 'agents')
     .map((key) => [key, 'under review'] as const),
   ...Object.keys(mergeRulesForm.shape).map((key) => [key, 'under merge_rules'] as const),
+  ...Object.keys(guardsForm.shape).map((key) => [key, 'under merge_rules.guards'] as const),
+  ['max_parallel', 'under review, or under merge_rules'],
   ...Object.keys(sandboxForm.shape)
     .filter((key) => key !== 'mode')
     .map((key) => [key, 'under sandbox'] as const),

@@ -1,4 +1,4 @@
-import { LIMITS } from '@crewbus/protocol';
+import { LIMITS, strategySchema } from '@crewbus/protocol';
 import { z } from 'zod';
 import { amount, choice, commaList, commands, count, filledText, flag, globs, seconds, text } from './values.ts';
 
@@ -29,30 +29,68 @@ const approval = z.preprocess(
   z.union([z.enum(['none', 'all']), z.array(z.string())]),
 );
 
+export const guardsForm = z
+  .object({
+    deleted_tests: flag.describe('A person approves a change that removes tests'),
+    skipped_tests: flag.describe('A person approves a change that keeps tests from running'),
+    changed_checks: flag.describe('A person approves a change to what the checks run, or to a CI file'),
+  })
+  .partial();
+
 export const mergeRulesForm = z
   .object({
     auto_verify: commands.describe('The checks: shell commands that must pass before a change lands'),
     attempt_verify: commands.describe('Quicker checks for attempts. The merger always runs auto_verify'),
-    protected: globs.describe('Paths that no task may change'),
+    protected: globs.describe(
+      "Paths that no task may change. The team's own files, crewbus.yaml and team_config.json are always added",
+    ),
     approval: approval.describe('Which tasks a person approves: none, all, or those that touch these globs'),
     require_tests: flag.describe('A task that changes source must change a test'),
+    max_new_todos: count(0).describe('How many TODO comments a task may add'),
+    guards: part,
+    max_parallel: count(1, LIMITS.concurrency).describe('Batches that the merger verifies at once'),
+    flaky_retries: count(0, 10).describe('How often a check that fails only after merging is run again'),
     auto_land: flag.describe('Land the branch when the run is done'),
+  })
+  .partial();
+
+const strategy = choice(strategySchema.options);
+
+export const pathRuleForm = z
+  .object({
+    paths: globs.describe('The paths that the rule is for'),
+    verdict_strategy: strategy.describe('How verdicts on them are combined'),
+    strategy: strategy.describe('The same as verdict_strategy'),
   })
   .partial();
 
 export const reviewForm = z
   .object({
     agents: part,
-    verdict_strategy: choice(['ALL_PASS', 'MAJORITY', 'ANY_PASS', 'WEIGHTED']).describe('How verdicts are combined'),
+    verdict_strategy: strategy.describe('How verdicts are combined'),
+    by_path: part,
     min_verdicts: count(0).describe('Fewer real verdicts than this blocks the task'),
     max_parallel: count(1).describe('Reviewers at work at once'),
-    timeout_seconds: seconds.describe('For each review'),
+    timeout_seconds: seconds.describe('For each review, or each part of a long diff'),
+    max_turns: count(1).describe('Rounds of tool calls that a reviewer may make'),
   })
   .partial();
 
 export const artifactsForm = z.object({ merge_rules: part }).partial();
-export const constraintForm = z.object({ id: text, paths: globs, rule: filledText }).partial();
-export const priceForm = z.object({ input: amount, output: amount, cached_input: amount }).partial();
+export const constraintForm = z
+  .object({
+    id: text.describe('A name for the rule'),
+    paths: globs.describe('The paths that it is about'),
+    rule: filledText.describe('The rule, in words'),
+  })
+  .partial();
+export const priceForm = z
+  .object({
+    input: amount.describe('For input'),
+    output: amount.describe('For output'),
+    cached_input: amount.describe('For input that is read from a cache'),
+  })
+  .partial();
 
 export const teamForm = z
   .object({
@@ -70,7 +108,7 @@ export const teamForm = z
     shared_files: globs.describe('Paths that any task may edit, without waiting for the others'),
     setup: commands.describe('Shell commands that prepare each worktree'),
     copy: globs.describe('Ignored files to copy into each worktree'),
-    env: commaList(variable).describe('Names of the variables to pass on'),
+    env: commaList(variable).describe('Names of the variables to pass on. Values never go in the file'),
     sandbox: part,
     max_concurrency: count(1, LIMITS.concurrency).describe('Tasks at work at once'),
     max_retry_steps: count(1).describe('Attempts that a task gets before it is BLOCKED'),
@@ -78,7 +116,9 @@ export const teamForm = z
     check_timeout_seconds: seconds.describe('For each setup command and check'),
     max_wait_seconds: seconds.describe('How long a rate limit may pause a task'),
     lease_seconds: seconds.describe('A runner that is silent for this long loses its job'),
-    blocker_policy: choice(['escalate', 'replan']).describe('Whether a person or the orchestrator is asked first'),
+    blocker_policy: choice(['escalate', 'replan']).describe(
+      'Who is asked first about a blocked task: a person (escalate) or the orchestrator (replan)',
+    ),
     budget_usd: amount.describe('Once it is spent, nothing new starts'),
     budget_tokens: count(0).describe('The same, in tokens'),
   })
