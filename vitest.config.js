@@ -9,7 +9,7 @@ export default defineConfig({
   plugins: [markdownAsText],
   test: {
     include: ['{packages,services}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
-    exclude: ['test/clis/**', 'test/cluster/**', 'test/{package,compose}/**', '**/node_modules/**'],
+    exclude: ['test/{clis,browser,forges}/**', 'test/cluster/**', 'test/{package,compose}/**', '**/node_modules/**'],
     globalSetup: 'test/support/test-tools.ts',
     testTimeout: 90_000,
     hookTimeout: 90_000,

@@ -37,13 +37,15 @@ export async function rebuildRepository(record: RunRecord, into: string, lastSeq
 
 async function rebuild(record: RunRecord, events: RunEvent[], folder: string, scratch: string): Promise<Rebuilt> {
   const state = fold(events);
-  if (!state?.base) throw new AuditError(`run ${record.runId} has no commit to rebuild by then: it has no base yet`);
-  const base = state.base.commit;
+  // A run that only reviews has no branch of its own, so the change that was reviewed takes its place.
+  const reviewed = events.find((event) => event.type === 'change_submitted')?.change;
+  const base = state?.base?.commit ?? reviewed?.base;
+  if (!state || !base) throw new AuditError(`run ${record.runId} has no commit to rebuild by then: it has no base yet`);
   const others = foreignCommits(events).filter((commit) => commit !== base);
   const snapshots = await snapshotsOf(record, [base, ...others], scratch);
   const repository = await RestoredRepository.create(folder, snapshots.repository, snapshots.artifacts);
 
-  const head = state.head ?? base;
+  const head = state.head ?? reviewed?.commit ?? base;
   const branch = branchOf(state);
   const refs = new Map([
     [`refs/heads/${branch}`, head],

@@ -19,7 +19,7 @@ const BASE = 'base';
 export function addLogs(program: Command): void {
   addCommand(program, {
     usage: 'logs <task>',
-    summary: `Print what a task's agent and checks wrote ("${ORCHESTRATOR}" and "${BASE}" work too)`,
+    summary: `Print what a task's agent, checks and reviewers wrote ("${ORCHESTRATOR}" and "${BASE}" work too)`,
     examples: ['crewbus logs api', 'crewbus logs api --attempt 2'],
     takes: ['run', 'json'],
   })
@@ -55,9 +55,21 @@ async function attemptSections(run: OpenRun, attempt: Attempt): Promise<Section[
   return [
     { title: `${name}, ${agent}`, text: transcript ? await run.log.artifacts.text(transcript) : '' },
     ...(await checkSections(run, name, checks)),
+    ...(await reviewSections(run, attempt)),
     ...(await checkSections(run, `${name}, merged`, mergeChecks)),
     ...(setback ? [{ title: `${name} ended`, text: setback.reason }] : []),
   ];
+}
+
+function reviewSections(run: OpenRun, { number, reviews }: Attempt): Promise<Section[]> {
+  return Promise.all(
+    reviews.map(async ({ reviewer, lease, transcript }) => {
+      const title = `attempt ${number}, review by ${reviewer}`;
+      if (run.state.jobs.has(lease))
+        return { title: `${title}, so far`, text: await liveOutput(run, run.state.id, lease) };
+      return { title, text: transcript ? await run.log.artifacts.text(transcript) : '' };
+    }),
+  );
 }
 
 function checkSections({ log }: OpenRun, name: string, checks: readonly CheckRun[]): Promise<Section[]> {

@@ -61,6 +61,8 @@ export async function reviewChange(
   return withScratchRepository(repository, async (scratch) => {
     const { title, pack } = await selectChange(scratch, options);
     if (!pack) {
+      if (!options.uncommitted && (await repository.hasUncommittedWork()))
+        tell('There are uncommitted changes. To review them, add --uncommitted.');
       const result = emptyResult(title);
       return { result, markdown: `${result.reason}.` };
     }
@@ -119,12 +121,21 @@ async function reviewingTeam(
 function progressTo(tell: (line: string) => void): Progress {
   return {
     show(_state, news): void {
-      for (const event of news.filter(({ type }) => SHOWN.includes(type)))
+      for (const event of news.filter(isWorthTelling))
         tell(describeEvent(event).replace(new RegExp(`^${SUBMITTED_TASK}: `), ''));
     },
     notice: tell,
     end(): void {},
   };
+}
+
+/** A reviewer that isn't installed is told of once, when it is excused. */
+function isWorthTelling(event: RunEvent): boolean {
+  const isMissing =
+    event.type === 'review_finished' &&
+    event.outcome.kind === 'setback' &&
+    event.outcome.setback.cause === 'missing_program';
+  return SHOWN.includes(event.type) && !isMissing;
 }
 
 async function reportFiles(folder: string, state: RunState, change: ChangeFolder | null): Promise<string[]> {

@@ -1,0 +1,59 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { handIn, newProject } from '../support/crew.ts';
+import { standInHost } from './stand-in-host.ts';
+
+/** Each CLI's own way to a host without TLS. The GitLab's name gives no hint, so gh is asked first, and declines. */
+const HOSTS = {
+  gh: (project, port) => {
+    const proxy = `http://127.0.0.1:${port}`;
+    Object.assign(project.env, { GH_HOST: 'github.localhost', GH_TOKEN: 'dummy', HTTP_PROXY: proxy });
+    return 'http://github.localhost/shop/cart.git';
+  },
+  glab: (project, port) => {
+    const host = `{ token: dummy, api_protocol: http, api_host: "127.0.0.1:${port}" }`;
+    project.write({
+      '../home/.config/glab-cli/config.yml': `check_update: false\ntelemetry: false\nhosts:\n  code.localhost: ${host}\n`,
+    });
+    chmodSync(`${project.root}/home/.config/glab-cli/config.yml`, 0o600);
+    return 'http://code.localhost/shop/cart.git';
+  },
+};
+
+test.each(Object.keys(HOSTS))('land --pr opens one request through %s, and then updates it', async (program) => {
+  const host = await standInHost();
+  const project = newProject();
+  project.git('init', '--quiet', '--bare', '../remote.git');
+  const goal = '--web $(touch x) "取消" an order';
+  const asks = `if grep -q Cents; then echo 1 > b; else ${handIn({ status: 'blocked', question: 'Which unit?' })}; fi`;
+  const args = project.planned({ a: 'echo 1 > a', b: asks });
+  project.write({ '../plan.json': { ...JSON.parse(readFileSync(`${project.root}/plan.json`, 'utf8')), goal } });
+  const run = await project.json(args, 3);
+
+  project.git('remote', 'add', 'origin', HOSTS[program](project, host.port));
+  project.git('config', `url.${project.root}/remote.git.pushInsteadOf`, project.git('remote', 'get-url', 'origin'));
+  project.env.PATH = `${process.env.CREWBUS_TEST_FORGES}:${project.env.PATH}`;
+  expect(await project.crewbus('land', '--pr')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--partial'),
+  });
+
+  host.refusal = 'Not today';
+  const refused = await project.json(['land', '--pr', '--partial'], 1);
+  expect(refused.pull_request).toMatchObject({ kind: 'failed', reason: expect.stringMatching(/r create failed/) });
+
+  host.refusal = null;
+  const opened = await project.json(['land', '--pr', '--partial']);
+  expect(opened.pull_request).toEqual({ remote: 'origin', kind: 'opened', url: expect.stringMatching(/^http.*\/1$/) });
+  expect(host.requests).toEqual([
+    { branch: run.branch, base: 'main', title: goal, body: expect.stringContaining('b is BLOCKED') },
+  ]);
+
+  await project.json(['answer', 'b', 'Cents']);
+  const { head } = await project.json(['resume']);
+  expect((await project.crewbus('land', '--pr')).stdout).toBe(`Updated ${opened.pull_request.url}\n`);
+  expect(host.requests).toEqual([
+    { branch: run.branch, base: 'main', title: goal, body: expect.stringMatching(/^# PASS: /) },
+  ]);
+  expect(project.git('ls-remote', '../remote.git')).toBe(`${head}\trefs/heads/${run.branch}`);
+});

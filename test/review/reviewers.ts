@@ -1,0 +1,36 @@
+import { chmodSync } from 'node:fs';
+import { shellWord } from '@crewbus/protocol';
+import { handIn, shell } from '../support/crew.ts';
+
+export const PASS = handIn({ verdict: 'PASS', findings: [] });
+
+export function fail(text, place = {}) {
+  return handIn({ verdict: 'FAIL', findings: [{ level: 'block', text, ...place }] });
+}
+
+/** The `review` section of a team, from each reviewer's shell script. */
+export function reviewers(scripts, settings = {}) {
+  const agents = Object.entries(scripts).map(([name, script]) => ({ name, command: shell(script) }));
+  return { review: { agents, ...settings } };
+}
+
+/** Puts a shell script on the project's PATH. */
+export function install(project, name, script) {
+  project.write({ [`../bin/${name}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(`${project.root}/bin/${name}`, 0o755);
+  project.env.PATH = `${project.root}/bin:${project.env.PATH}`;
+}
+
+/** A stand-in for Claude Code that always gives this answer. As an author, it first runs `work`. */
+export function installClaude(project, answer, work = 'true') {
+  const lines = [
+    { type: 'system', subtype: 'init', session_id: 'talk', model: 'one-model' },
+    { type: 'assistant', message: { content: [{ type: 'text', text: answer }] } },
+    { type: 'result', is_error: false, result: answer },
+  ].map((line) => shellWord(JSON.stringify(line)));
+  install(
+    project,
+    'claude',
+    `cat > /dev/null; case "$*" in *Edit*) ${work} ;; esac; printf '%s\\n' ${lines.join(' ')}`,
+  );
+}
