@@ -21,7 +21,7 @@ const lazyMcp = {
     ),
 };
 
-const { outputFiles } = await build({
+const programs = build({
   absWorkingDir: root,
   entryPoints: {
     cli: 'packages/cli/src/main.ts',
@@ -48,6 +48,22 @@ const { outputFiles } = await build({
   write: false,
 });
 
+// The page is read only by a server that is asked for it, and by `report --html`.
+const page = build({
+  absWorkingDir: root,
+  entryPoints: ['main.tsx', 'styles/index.css'].map((file) => ({
+    in: `packages/dashboard/src/browser/${file}`,
+    out: 'dashboard',
+  })),
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+  write: false,
+});
+
+const outputFiles = (await Promise.all([programs, page])).flatMap((result) => result.outputFiles);
 mkdirSync(`${root}/dist`, { recursive: true });
 for (const { path, contents } of outputFiles) {
   // A service that is restarted during a build must not load half a file.

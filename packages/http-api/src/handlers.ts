@@ -3,6 +3,8 @@ import type { EventEmitter } from 'node:events';
 import { createReadStream, existsSync } from 'node:fs';
 import { unescape as percentDecoded } from 'node:querystring';
 import { DamagedArtifactError } from '@crewbus/artifacts';
+import { dashboardPage, type Page } from '@crewbus/dashboard';
+import { metricsOf } from '@crewbus/metrics';
 import type { Answer, Origin } from '@crewbus/protocol';
 import { summaryOf } from '@crewbus/run-state';
 import type { FastifyReply } from 'fastify';
@@ -12,19 +14,22 @@ import { HTTP_LIMITS } from './limits.ts';
 import type { Metrics } from './metrics.ts';
 import type { InputOf, OperationName } from './operations.ts';
 import type { Later, LivePlanner } from './options.ts';
+import type { RunEvidence } from './run-evidence.ts';
 import type { RunViews } from './run-views.ts';
 
 export type Handlers = { [Name in OperationName]: (input: InputOf<Name>, reply: FastifyReply) => unknown };
 
 interface Parts {
   readonly views: RunViews;
+  readonly evidence: RunEvidence;
   readonly planner: LivePlanner | null;
   readonly metrics: Metrics;
   readonly news: EventEmitter;
   readonly onFault: (error: unknown) => void;
 }
 
-export function handlersOf({ views, planner, metrics, news, onFault }: Parts): Handlers {
+export function handlersOf({ views, evidence, planner, metrics, news, onFault }: Parts): Handlers {
+  let page: Page | undefined;
   let openStreams = 0;
   const live = (): LivePlanner => {
     if (planner) return planner;
@@ -32,6 +37,13 @@ export function handlersOf({ views, planner, metrics, news, onFault }: Parts): H
   };
 
   return {
+    dashboard(_input, reply): string {
+      page ??= dashboardPage();
+      reply
+        .type('text/html; charset=utf-8')
+        .header('content-security-policy', `${page.policy}; frame-ancestors 'none'`);
+      return page.html;
+    },
     health: () => ({ ok: true }),
     readiness(): object {
       if (planner && !planner.isReady()) throw new HttpError(503, 'the planner is not connected to NATS');
@@ -45,6 +57,13 @@ export function handlersOf({ views, planner, metrics, news, onFault }: Parts): H
     runners: () => planner?.runners() ?? [],
     runs: ({ query }) => views.list(query.offset, query.limit),
     summary: async ({ params }) => summaryOf(await views.state(params.run)),
+    overview: async () =>
+      (await views.overviews()).filter(
+        (run, index) => index < HTTP_LIMITS.overviewRuns || ('needs' in run && run.needs.length > 0),
+      ),
+    patch: ({ params }) => evidence.patch(params.run, params.commit),
+    audit: ({ params }) => evidence.audit(params.run),
+    delivery: async ({ query }) => metricsOf(await views.measured(), query),
     runLog: ({ params, query }) => pageOf(views.logWith(params.run).rows(params.run, query.after)),
     log: ({ query }) => pageOf(views.log?.rowsOfAllRuns(query.after) ?? []),
     output: ({ params, query }) => planner?.output(params.run, params.lease, query.offset) ?? Buffer.alloc(0),

@@ -10,6 +10,7 @@ import { HTTP_LIMITS } from './limits.ts';
 import { Metrics } from './metrics.ts';
 import { BYTES, OPERATIONS, type Operation, type OperationName, REQUEST_PARTS } from './operations.ts';
 import type { HttpOptions } from './options.ts';
+import { RunEvidence } from './run-evidence.ts';
 import { RunViews } from './run-views.ts';
 
 // This file is the root of a bundle of its own, so only plain data and functions may cross between it and its caller.
@@ -63,7 +64,7 @@ export async function createApp(options: HttpOptions, news: EventEmitter): Promi
     if (error.statusCode === 401) reply.header('www-authenticate', 'Bearer');
     return reply.code(error.statusCode ?? 500).send({ error: CLEARER[error.code] ?? messageOf(error) });
   });
-  addRoutes(app, handlersOf({ views, planner, metrics, news, onFault }));
+  addRoutes(app, handlersOf({ views, evidence: new RunEvidence(views, options), planner, metrics, news, onFault }));
   await app.ready();
 
   return {

@@ -7,6 +7,7 @@ export const HTTP_LIMITS = {
   readsPerMinute: 6000,
   writesPerMinute: 120,
   streams: 200,
+  overviewRuns: 200,
   /** A page ends with the row that passes this. */
   pageBytes: 4 * 1024 * 1024,
   pageRows: 1000,

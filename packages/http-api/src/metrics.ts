@@ -26,7 +26,7 @@ export class Metrics {
 
   async text(): Promise<string> {
     const runs = (await this.views.list()).filter((run) => 'status' in run);
-    const runners = this.planner?.runners() ?? [];
+    const runners = (await this.planner?.runners()) ?? [];
     const scrape = new Registry();
     const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
       new Gauge({ name: `crewbus_${name}`, help, labelNames, registers: [scrape] });
@@ -36,8 +36,11 @@ export class Metrics {
     for (const status of summarySchema.shape.status.options)
       byStatus.set({ status }, runs.filter((run) => run.status === status).length);
     const byState = gauge('tasks', 'Tasks of the runs that are running or waiting, by state', 'state');
-    for (const { status, tasks } of runs)
-      if (status === 'running' || status === 'waiting') for (const { state } of tasks) byState.inc({ state });
+    const open = runs.flatMap(({ status, tasks }) => (status === 'running' || status === 'waiting' ? tasks : []));
+    for (const { state } of open) byState.inc({ state });
+    // A task under review has a reason only when it can't go on by itself.
+    const stuck = open.filter(({ state, reason }) => state === 'BLOCKED' || (state === 'REVIEWING' && reason !== null));
+    gauge('tasks_stopped', 'Those of these tasks that are blocked or wait for approval').set(stuck.length);
     gauge('events', 'Events in the log').set(this.views.log?.lastSeq() ?? 0);
     gauge('cost_usd', 'What agents have reported as spent').set(sum(runs.map(({ cost_usd }) => cost_usd ?? 0)));
     gauge('tokens', 'Tokens that agents have reported').set(sum(runs.map(({ tokens }) => tokens)));

@@ -1,6 +1,9 @@
+import { PERIODS } from '@crewbus/metrics';
 import {
   artifactSchema,
+  gitIdSchema,
   intakeSchema,
+  patchSchema,
   publicDecisionSchema,
   requestIdSchema,
   runnerSchema,
@@ -12,9 +15,11 @@ import {
 import { z } from 'zod';
 import {
   acceptedSchema,
+  auditSchema,
   healthSchema,
   listedRunSchema,
   logPageSchema,
+  overviewSchema,
   summarySchema,
   wholeNumberSchema,
 } from './shapes.ts';
@@ -44,6 +49,13 @@ const origin = z.object({
 
 /** The API's routes. Requests are checked against this table, and the OpenAPI document is made from it. */
 export const OPERATIONS = {
+  dashboard: {
+    method: 'GET',
+    url: '/',
+    summary: 'The dashboard. It holds no data, and asks for the token',
+    needsNoToken: true,
+    response: 'text/html',
+  },
   health: {
     method: 'GET',
     url: '/healthz',
@@ -81,6 +93,33 @@ export const OPERATIONS = {
     response: z.array(listedRunSchema),
   },
   summary: { method: 'GET', url: '/api/runs/:run', summary: "A run's summary", params: run, response: summarySchema },
+  overview: {
+    method: 'GET',
+    url: '/api/overview',
+    summary: 'The latest runs at a glance, and every other that needs a person, each with what it needs',
+    response: z.array(overviewSchema),
+  },
+  patch: {
+    method: 'GET',
+    url: '/api/runs/:run/patches/:commit',
+    summary: "The diff of an attempt's commit",
+    params: run.extend({ commit: gitIdSchema }),
+    response: patchSchema,
+  },
+  audit: {
+    method: 'GET',
+    url: '/api/runs/:run/audit',
+    summary: 'Audit a run now. A planner has no repository, so it checks all but the commits',
+    params: run,
+    response: auditSchema,
+  },
+  delivery: {
+    method: 'GET',
+    url: '/api/delivery',
+    summary: 'The delivery metrics of all runs, without the escaped defects',
+    query: z.object({ period: z.enum(PERIODS).default('week') }),
+    response: z.looseObject({}).describe('As "crewbus metrics --json" prints them'),
+  },
   decide: {
     method: 'POST',
     url: '/api/runs/:run/decisions',

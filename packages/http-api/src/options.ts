@@ -1,4 +1,4 @@
-import type { Answer, Intake, Origin, PublicDecision, RunnerView, Submission } from '@crewbus/protocol';
+import type { Answer, Intake, Origin, Parcel, Patch, PublicDecision, RunnerView, Submission } from '@crewbus/protocol';
 
 export interface HttpAddress {
   readonly host: string;
@@ -25,7 +25,9 @@ export interface LivePlanner {
   isReady(): boolean;
   submit(origin: Origin, submission: Submission): Promise<Answer | Later | undefined>;
   decide(origin: Origin, runId: string, decision: PublicDecision): Promise<Answer | Later | undefined>;
-  runners(): RunnerView[];
+  runners(): RunnerView[] | Promise<RunnerView[]>;
+  /** For a server that has no repository of its own. */
+  patch?(parcel: Parcel): Promise<Patch>;
   output(runId: string, lease: string, offset: number): Promise<Buffer>;
 }
 
@@ -33,5 +35,7 @@ export interface HttpOptions extends HttpAddress {
   readonly folder: string;
   /** With none, the API only reads. */
   readonly planner: LivePlanner | null;
+  /** The path of the runs' repository. With it, the server runs git for diffs and audits. A planner gives none. */
+  readonly repository?: string;
   readonly onFault: (error: unknown) => void;
 }

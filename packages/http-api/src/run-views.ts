@@ -1,11 +1,15 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { DamagedLogError, LogReader } from '@crewbus/event-log';
-import { evolve, type RunState, type Summary, summaryOf } from '@crewbus/run-state';
+import { type MeasuredRun, measureRun } from '@crewbus/metrics';
+import { evolve, overviewOf, type RunOverview, type RunState, type Summary, summaryOf } from '@crewbus/run-state';
 import { HttpError } from './http-error.ts';
 
-export type ListedRun =
-  | (Summary & { readonly mode: string; readonly started_at: string; readonly last_seq: number })
-  | { readonly run_id: string; readonly error: string };
+type Listing = Summary & { readonly mode: string; readonly started_at: string; readonly last_seq: number };
+type DamagedRun = { readonly run_id: string; readonly error: string };
+export type ListedRun = Listing | DamagedRun;
+
+/** By run, with the last event that the view takes in. */
+type Kept<View> = Map<string, { readonly seq: number; readonly view: View }>;
 
 const STATES_KEPT = 32;
 /** The planner shares this thread, and its leases and heartbeats can't wait for a long fold. */
@@ -15,7 +19,9 @@ const EVENTS_A_TURN = 500;
 export class RunViews {
   private reader: LogReader | null = null;
   private readonly states = new Map<string, RunState>();
-  private readonly listed = new Map<string, ListedRun>();
+  private readonly listings: Kept<Listing> = new Map();
+  private readonly glances: Kept<RunOverview> = new Map();
+  private readonly measures: Kept<MeasuredRun> = new Map();
 
   constructor(private readonly folder: string) {}
 
@@ -48,33 +54,56 @@ export class RunViews {
     return this.log;
   }
 
-  /** The latest first. One damaged run doesn't hide the others. */
-  async list(offset = 0, limit = Number.POSITIVE_INFINITY): Promise<ListedRun[]> {
-    const runs: ListedRun[] = [];
-    for (const runId of (this.log?.runIds() ?? []).reverse().slice(offset, offset + limit)) {
-      const known = this.listed.get(runId);
-      const isCurrent = known && 'last_seq' in known && this.log?.rows(runId, known.last_seq).next().done;
-      runs.push(isCurrent ? known : await this.listing(runId));
-    }
-    return runs;
+  list(offset = 0, limit = Number.POSITIVE_INFINITY): Promise<ListedRun[]> {
+    return this.ofRuns(this.latestFirst().slice(offset, offset + limit), this.listings, (state) => {
+      const { mode, at } = state.request;
+      return { ...summaryOf(state), mode, started_at: at, last_seq: state.lastSeq };
+    });
+  }
+
+  overviews(): Promise<(RunOverview | DamagedRun)[]> {
+    return this.ofRuns(this.latestFirst(), this.glances, overviewOf);
+  }
+
+  /** Without the damaged runs. */
+  async measured(): Promise<MeasuredRun[]> {
+    const runs = await this.ofRuns(this.latestFirst(), this.measures, ({ id }) =>
+      measureRun(this.logWith(id).events(id)),
+    );
+    return runs.filter((run) => 'request' in run);
   }
 
   close(): void {
     this.reader?.close();
   }
 
-  private async listing(runId: string): Promise<ListedRun> {
-    await turn();
-    try {
-      const state = await this.state(runId);
-      const { mode, at } = state.request;
-      const run = { ...summaryOf(state), mode, started_at: at, last_seq: state.lastSeq };
-      this.listed.set(runId, run);
-      return run;
-    } catch (error) {
-      if (error instanceof DamagedLogError) return { run_id: runId, error: error.message };
-      throw error;
+  private latestFirst(): string[] {
+    return (this.log?.runIds() ?? []).reverse();
+  }
+
+  /** A view is made again only for a run that has news. One damaged run doesn't hide the others. */
+  private async ofRuns<View>(
+    runIds: readonly string[],
+    kept: Kept<View>,
+    viewOf: (state: RunState) => View,
+  ): Promise<(View | DamagedRun)[]> {
+    const views: (View | DamagedRun)[] = [];
+    for (const runId of runIds) {
+      try {
+        let known = kept.get(runId);
+        if (!known || !this.log?.rows(runId, known.seq).next().done) {
+          await turn();
+          const state = await this.state(runId);
+          known = { seq: state.lastSeq, view: viewOf(state) };
+          kept.set(runId, known);
+        }
+        views.push(known.view);
+      } catch (error) {
+        if (!(error instanceof DamagedLogError)) throw error;
+        views.push({ run_id: runId, error: error.message });
+      }
     }
+    return views;
   }
 }
 

@@ -49,7 +49,29 @@ export const summarySchema = z.looseObject({
   ),
 });
 
+const damagedRunSchema = z.object({
+  run_id: tokenSchema,
+  error: z.string().describe("Why the run's events can't be read"),
+});
+
 export const listedRunSchema = z.union([
   summarySchema.extend({ mode: z.string(), started_at: timeSchema, last_seq: z.int() }),
-  z.object({ run_id: tokenSchema, error: z.string().describe("Why the run's events can't be read") }),
+  damagedRunSchema,
 ]);
+
+export const overviewSchema = z.union([
+  summarySchema.omit({ tasks: true }).extend({
+    mode: z.string(),
+    started_at: timeSchema,
+    last_at: timeSchema,
+    stages: z.record(z.string(), z.int()).describe('How many tasks are at each stage'),
+    needs: z.array(z.looseObject({ kind: z.string(), task: z.string().optional() })),
+  }),
+  damagedRunSchema,
+]);
+
+export const auditSchema = z.looseObject({
+  verdict: z.enum(['PASS', 'FAIL']),
+  fault: z.object({ seq: z.int().nullable(), reason: z.string() }).nullable(),
+  notes: z.array(z.string()).describe("What the verdict doesn't cover"),
+});

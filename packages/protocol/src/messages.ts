@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { decisionSchema } from './decisions.ts';
+import { parcelSchema } from './evidence.ts';
 import {
   baseOrderSchema,
   landOrderSchema,
@@ -8,6 +9,7 @@ import {
   reviewOrderSchema,
   workOrderSchema,
 } from './orders.ts';
+import { patchSchema } from './patch.ts';
 import { intakeSchema } from './public.ts';
 import {
   attemptReportSchema,
@@ -118,6 +120,8 @@ export const messageSchema = z.discriminatedUnion('type', [
   envelope('intake', anyContext, z.union([intakeSchema, z.object({ error: z.string() })])),
   envelope('supply_request', anyContext, supplyRequestSchema),
   envelope('supply', anyContext, supplySchema),
+  envelope('patch_request', anyContext, parcelSchema),
+  envelope('patch', anyContext, patchSchema),
   envelope('roll_call', anyContext, z.object({})),
   envelope('output_request', jobContext, z.object({ offset: z.int().nonnegative() })),
   envelope('output', jobContext, z.object({ base64: z.base64() })),

@@ -18,6 +18,7 @@ export const SUBJECTS = {
   outputRequests: 'crewbus.output.*',
   intakeRequests: 'crewbus.intake',
   supplyRequests: 'crewbus.supply',
+  patchRequests: 'crewbus.patch',
   setAside: 'crewbus.set-aside',
   heartbeatOf: (service: 'runner' | 'merger', name: string): string => `crewbus.roster.${service}.${name}`,
   runnerOrders: (runner: string): string => `crewbus.orders.runner.${runner}`,
@@ -29,7 +30,7 @@ export function eventSubject(event: RunEvent): string {
 }
 
 /** Replies go to the inbox of their request, and have no subject of their own. */
-export type AddressedMessage = Exclude<Message, { type: 'heartbeat_reply' | 'output' | 'intake' | 'supply' }>;
+export type AddressedMessage = Exclude<Message, { type: 'heartbeat_reply' | 'output' | 'intake' | 'supply' | 'patch' }>;
 
 export function subjectOf(message: AddressedMessage): string {
   switch (message.type) {
@@ -62,6 +63,8 @@ export function subjectOf(message: AddressedMessage): string {
       return SUBJECTS.intakeRequests;
     case 'supply_request':
       return SUBJECTS.supplyRequests;
+    case 'patch_request':
+      return SUBJECTS.patchRequests;
     case 'roll_call':
       return SUBJECTS.rollCall;
     case 'output_request':

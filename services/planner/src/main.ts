@@ -2,6 +2,7 @@ import { Bus, requestOutput, runService } from '@crewbus/bus';
 import { LogWriter } from '@crewbus/event-log';
 import { type HttpServer, type LivePlanner, serveHttp } from '@crewbus/http-api';
 import { intakeFromMerger } from './intake-source.ts';
+import { patchFromMerger } from './patch-source.ts';
 import { Planner } from './planner.ts';
 import { PublicDesk } from './public-desk.ts';
 import { ReadableFiles } from './readable-files.ts';
@@ -33,6 +34,7 @@ await runService('planner', async (context) => {
       submit: (origin, submission) => desk.submit(origin, submission),
       decide: (origin, runId, decision) => desk.decide(origin, runId, decision),
       runners: () => planner.runners(),
+      patch: (parcel) => patchFromMerger(bus, parcel),
       output: (runId, lease, offset) => requestOutput(bus, runId, lease, offset),
     };
     server = await serveHttp({ ...http, folder, planner: live, onFault: (err) => logger.error({ err }, 'HTTP') });

@@ -11,14 +11,18 @@ import { addInit } from './init.ts';
 import { addLand } from './land.ts';
 import { addLessons } from './lessons.ts';
 import { addLogs } from './logs.ts';
+import { addMcp } from './mcp.ts';
+import { addMetrics } from './metrics.ts';
 import { addPlan } from './plan.ts';
 import { addReplay } from './replay.ts';
 import { addReport } from './report.ts';
 import { addResume } from './resume.ts';
+import { addReview } from './review.ts';
 import { addRun } from './run.ts';
 import { addRuns } from './runs.ts';
 import { addStatus } from './status.ts';
 import { addSubmit } from './submit.ts';
+import { addUi } from './ui.ts';
 import { addUp } from './up.ts';
 import { addWhy } from './why.ts';
 
@@ -28,15 +32,19 @@ export const COMMANDS: readonly ((program: Command) => void)[] = [
   addPlan,
   addResume,
   addLand,
+  addReview,
   addStatus,
   addRuns,
+  addUi,
   addReport,
   addLogs,
   addDiff,
   addEvents,
+  addMetrics,
   addDecisions,
   addUp,
   addSubmit,
+  addMcp,
   addDeployment,
   addReplay,
   addAudit,

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
+import { describeDashboard } from '../dashboard-link.ts';
 import { interruption } from '../live/interruption.ts';
 import { LocalServices, MAX_LOST_SUPERVISORS, SupervisorLost } from '../live/local-services.ts';
 import { announceTeam } from '../load-team.ts';
@@ -48,6 +49,7 @@ async function up(options: UpOptions): Promise<void> {
   const request = { needs: SERVICE_NAMES, repo: repository.root, env: process.env, opening };
   for (let losses = 0; ; losses += 1) {
     const services = await LocalServices.join(folder, request, say);
+    if (services.http) say(describeDashboard(services.http));
     say(
       `HTTP: ${services.http?.url}\nNATS: ${services.address.url}\nLogins: ${endpointsFile(folder)}\nCtrl-C stops it.`,
     );
@@ -61,7 +63,7 @@ async function up(options: UpOptions): Promise<void> {
   }
 }
 
-function parsePort(text: string): number {
+export function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Give a number up to 65535.');
 }

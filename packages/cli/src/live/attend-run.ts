@@ -1,5 +1,6 @@
 import type { UserRepository } from '@crewbus/git';
 import type { RunState } from '@crewbus/run-state';
+import { describeDashboard } from '../dashboard-link.ts';
 import type { Place } from '../places.ts';
 import { openRun } from '../read-run.ts';
 import { SERVICE_NAMES, type ServiceName } from '../supervisor/dialogue.ts';
@@ -48,8 +49,9 @@ export async function attendRun({
   isOneOff,
   via,
   signal = interruption(),
-  progress = startProgress(),
+  progress: ownProgress,
 }: Attendance): Promise<Attended> {
+  const progress = ownProgress ?? startProgress();
   let runId: string | undefined;
   let shownSeq = shownAfterSeq;
 
@@ -63,6 +65,7 @@ export async function attendRun({
     signal.throwIfAborted();
     let accepted = runId === undefined ? await begin(link) : { run_id: runId, seq: 0 };
     runId = accepted.run_id;
+    if (link.http && !ownProgress && !isOneOff) progress.notice(describeDashboard(link.http, runId));
     if (isRecovery) accepted = await link.decide(runId, { kind: 'resume', team: null });
     try {
       const state = await followRun(link, accepted, {

@@ -17,7 +17,9 @@ export async function readPatch(
   try {
     await repository.receive(parcel, artifacts);
     const args = ['-c', 'core.quotePath=false', 'diff-tree', '-p', '--ignore-submodules=none'];
-    for await (const chunk of repository.git().stream([...args, objectId(parcel.base), objectId(parcel.commit), '--'])) {
+    for await (const chunk of repository
+      .git()
+      .stream([...args, objectId(parcel.base), objectId(parcel.commit), '--'])) {
       chunks.push(chunk);
       readBytes += chunk.length;
       if (readBytes > MAX_READ_BYTES) break;

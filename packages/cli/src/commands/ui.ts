@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import { serveHttp } from '@crewbus/http-api';
+import type { Command } from 'commander';
+import { dashboardLink } from '../dashboard-link.ts';
+import { interruption } from '../live/interruption.ts';
+import { visitingPlanner } from '../live/visiting-planner.ts';
+import { addCommand, type CommonOptions } from '../options.ts';
+import { deploymentOf, stateFolderOf } from '../places.ts';
+import { chosenRunId, openLog } from '../read-run.ts';
+import { newSecret } from '../supervisor/access.ts';
+import { print, printError, say } from '../terminal/print.ts';
+import { repositoryIfAny } from '../with-record.ts';
+import { parsePort } from './up.ts';
+
+export function addUi(program: Command): void {
+  addCommand(program, {
+    usage: 'ui',
+    summary: 'Serve the dashboard for past and present runs, with the services up or down',
+    examples: ['crewbus ui', 'crewbus ui --port 7421'],
+  })
+    .option('--run <id>', 'link to this run (default: the list of runs)')
+    .option('--port <number>', 'the port on 127.0.0.1 (default: any free one)', parsePort)
+    .action(ui);
+}
+
+async function ui(options: CommonOptions & { port?: number }): Promise<void> {
+  const runId = options.run && chosenRunId(await openLog(options, 'no artifacts'), options.run);
+  // A deployment serves the dashboard itself.
+  if (options.server !== undefined) return print(dashboardLink(deploymentOf(options.server), runId));
+  const [folder, repository] = await Promise.all([stateFolderOf(options), repositoryIfAny(options)]);
+  const stopped = interruption();
+  // It is printed, so it is good for this process only.
+  const token = newSecret();
+  const address = { host: '127.0.0.1', port: options.port ?? 0, token, allowHosts: [] };
+  const planner = visitingPlanner(folder, repository);
+  const server = await serveHttp({ ...address, folder, planner, repository: repository?.root, onFault: printError });
+  print(dashboardLink({ url: server.url, token }, runId));
+  say('Open this link. Ctrl-C stops the server.');
+  if (!stopped.aborted) await once(stopped, 'abort');
+  await server.close();
+}

@@ -1,0 +1,61 @@
+import type { Decision } from '@crewbus/protocol';
+import { type Need, shortId } from '@crewbus/run-state';
+
+export interface Choice {
+  readonly name: string;
+  readonly needsText?: true;
+  /** It can't be taken back, so it takes a second press. */
+  readonly isFinal?: true;
+  readonly decision: (text: string) => Decision;
+}
+
+export interface Choices {
+  /** The label of the text box. */
+  readonly asks: string;
+  /** The first is the usual one. */
+  readonly choices: readonly Choice[];
+}
+
+export function choicesFor(need: Exclude<Need, { kind: 'run' }>): Choices {
+  if (need.kind === 'plan') {
+    const choices: Choice[] = [
+      { name: 'Approve plan', decision: () => ({ kind: 'approve_plan' }) },
+      { name: 'Reject', needsText: true, decision: (reason) => ({ kind: 'reject_plan', reason }) },
+    ];
+    return { asks: 'To reject it, say why', choices };
+  }
+
+  const { task } = need;
+  const commit = need.kind === 'sign_off' ? need.commit : undefined;
+  const approve = (name: string): Choice => ({ name, decision: () => ({ kind: 'approve', task, commit }) });
+  const answer = (name: string): Choice => ({
+    name,
+    needsText: true,
+    decision: (text) => ({ kind: 'answer', task, text }),
+  });
+  const reject: Choice = {
+    name: 'Reject',
+    needsText: true,
+    decision: (reason) => ({ kind: 'reject', task, commit, reason }),
+  };
+  const retry: Choice = { name: 'Retry', decision: () => ({ kind: 'retry', task, handed_in: null }) };
+  const skip: Choice = { name: 'Skip task', isFinal: true, decision: () => ({ kind: 'skip', task }) };
+
+  switch (need.kind) {
+    case 'question':
+      return { asks: 'Your answer', choices: [answer('Answer'), skip] };
+    case 'contract':
+      return { asks: 'To reject it, say why', choices: [approve('Accept the new text'), reject, skip] };
+    case 'blocked':
+      return { asks: 'Advice for the next attempt', choices: [retry, answer('Retry with advice'), skip] };
+    case 'sign_off': {
+      const id = shortId(need.commit);
+      if (!need.overrules) return { asks: 'To reject it, say why', choices: [approve(`Approve ${id}`), reject, skip] };
+      const isAsked = need.votes.some(({ verdict }) => verdict === 'QUESTION');
+      return {
+        asks: isAsked ? 'Your answer to the reviewer, or why you reject it' : 'To reject it, say why',
+        choices: [isAsked ? answer('Answer') : retry, approve(`Overrule and approve ${id}`), reject, skip],
+      };
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import type { Decision } from '@crewbus/protocol';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Fault } from '../parts/plain.tsx';
+import { useSource } from '../source/source.ts';
+import { useRequest } from '../source/use-request.ts';
+import type { Choice, Choices } from './choices.ts';
+
+export function DecisionForm({ run, asks, choices }: Choices & { run: string }): VNode {
+  const { server } = useSource();
+  const [text, setText] = useState('');
+  const [doubted, setDoubted] = useState<string | null>(null);
+  const [request, send] = useRequest(async (key, decision: Decision) => server?.decide(key, run, decision));
+  const isBusy = request.kind === 'sending' || request.kind === 'accepted';
+
+  function choose({ name, isFinal, decision }: Choice): void {
+    if (isFinal && doubted !== name) setDoubted(name);
+    else send(decision(text.trim()));
+  }
+
+  return (
+    <div class="stack tight">
+      <label class="field">
+        {asks}
+        <textarea rows={1} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+      </label>
+      {request.kind === 'failed' && <Fault text={request.error} />}
+      <div class="row">
+        {choices.map((choice, index) => (
+          <button
+            key={choice.name}
+            type="button"
+            class={index === 0 ? 'primary' : choice.isFinal && 'quiet last'}
+            disabled={isBusy || (choice.needsText && !text.trim())}
+            onClick={() => choose(choice)}
+            onBlur={() => setDoubted(null)}
+          >
+            {doubted === choice.name ? `${choice.name} for good?` : choice.name}
+          </button>
+        ))}
+      </div>
+      <p class="muted small" role="status">
+        {isBusy && (request.kind === 'sending' ? 'Sending…' : 'Recorded.')}
+      </p>
+    </div>
+  );
+}

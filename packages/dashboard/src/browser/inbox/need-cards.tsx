@@ -1,0 +1,150 @@
+import { counted, type Need, type Stage, shortId } from '@crewbus/run-state';
+import type { VNode } from 'preact';
+import { Fold, useFirst } from '../parts/plain.tsx';
+import { Badge } from '../parts/stages.tsx';
+import { taskLink } from '../route.ts';
+import { Checks, Votes } from '../task/verdicts.tsx';
+import { Diff, usePatch } from '../text/diff.tsx';
+import { Markdown } from '../text/markdown.tsx';
+import { Terminal } from '../text/terminal.tsx';
+import { choicesFor } from './choices.ts';
+import { DecisionForm } from './decision-form.tsx';
+
+export const NEED_NAMES: Record<Need['kind'], [Stage, string]> = {
+  sign_off: ['needs_person', 'Approve a change'],
+  question: ['needs_person', 'Answer a question'],
+  contract: ['needs_person', 'Rule on a contract'],
+  plan: ['needs_person', 'Approve the plan'],
+  blocked: ['blocked', 'Retry or skip'],
+  run: ['waiting', 'Resume the run'],
+};
+
+interface Deciding {
+  readonly run: string;
+  /** False in a replay and in an offline report. */
+  readonly canDecide: boolean;
+}
+
+type CardProps<Kind extends Need['kind'] = Need['kind']> = Deciding & { need: Extract<Need, { kind: Kind }> };
+
+export function NeedCards({ needs, ...deciding }: Deciding & { needs: readonly Need[] }): VNode {
+  const [shown, more] = useFirst(needs, 10);
+  return (
+    <div class="stack tight">
+      {shown.map((need) => (
+        <NeedCard key={keyOf(need)} need={need} {...deciding} />
+      ))}
+      {more}
+    </div>
+  );
+}
+
+/** A new attempt or plan gets a new card, with nothing left on it of the one before. */
+export function keyOf(need: Need): string {
+  if ('task' in need) return JSON.stringify([need.kind, need.task, need.attempt, 'reason' in need && need.reason]);
+  return need.kind === 'plan' ? `plan ${need.seq}` : need.kind;
+}
+
+function NeedCard({ run, need, canDecide }: CardProps): VNode {
+  const [stage, name] = NEED_NAMES[need.kind];
+  return (
+    <article class={`card need stack tight ${stage}`} aria-label={'task' in need ? `${name}: ${need.task}` : name}>
+      <div class="row">
+        <Badge stage={stage}>{name}</Badge>
+        {'task' in need && (
+          <a class="strong" href={taskLink(run, need.task)}>
+            {need.title}
+          </a>
+        )}
+      </div>
+      {need.kind === 'sign_off' ? (
+        <SignOff run={run} need={need} canDecide={canDecide} />
+      ) : (
+        <>
+          <Matter run={run} need={need} />
+          {canDecide && need.kind !== 'run' && <DecisionForm run={run} {...choicesFor(need)} />}
+        </>
+      )}
+    </article>
+  );
+}
+
+/** The buttons come only once the diff is there, and name its commit. */
+function SignOff({ run, need, canDecide }: CardProps<'sign_off'>): VNode {
+  const patch = usePatch(run, need.commit);
+  return (
+    <>
+      <p class="sentence">{need.reason}</p>
+      <p class="muted small">
+        Attempt {need.attempt}, commit {shortId(need.commit)}, {counted(need.paths.length, 'file')}
+      </p>
+      <Checks checks={need.checks} />
+      <Votes votes={need.votes} />
+      <Diff patch={patch} {...need} />
+      {canDecide && patch.value && <DecisionForm run={run} {...choicesFor(need)} />}
+    </>
+  );
+}
+
+function Matter({ run, need }: { run: string; need: Exclude<Need, { kind: 'sign_off' }> }): VNode {
+  switch (need.kind) {
+    case 'question':
+      return <Markdown text={need.question} />;
+    case 'contract':
+      return (
+        <>
+          <Markdown text={need.reason} />
+          <p class="muted small">
+            It asks for this as the whole text of <code>{need.contract.path}</code>
+          </p>
+          <Terminal text={need.contract.content} label="The new text" />
+        </>
+      );
+    case 'blocked':
+      return (
+        <>
+          <p class="sentence">{need.reason}</p>
+          {need.detail.trim() && <Terminal text={need.detail} label="What went wrong" />}
+        </>
+      );
+    case 'plan':
+      return <PlanOutline need={need} />;
+    case 'run':
+      return (
+        <>
+          <p class="sentence">{need.reason}</p>
+          <p class="muted">
+            Carry on with <code>crewbus resume --run {run}</code>
+          </p>
+        </>
+      );
+  }
+}
+
+/** It shows `verify` too: approving a plan lets those commands run. */
+function PlanOutline({ need }: Pick<CardProps<'plan'>, 'need'>): VNode {
+  const [tasks, more] = useFirst(need.tasks, 50);
+  return (
+    <>
+      <ol class="outline">
+        {tasks.map(({ id, title, description, depends_on, files, verify }) => (
+          <li key={id}>
+            <strong>{title ?? id}</strong> <span class="muted small">{title && id}</span>
+            {description && <Markdown text={description} />}
+            <p class="muted small">
+              May change {files ? files.join(', ') || 'nothing' : 'anything'}
+              {depends_on.length > 0 && ` · after ${depends_on.join(', ')}`}
+              {verify.length > 0 && ` · runs ${verify.join(' ; ')}`}
+            </p>
+          </li>
+        ))}
+      </ol>
+      {more}
+      {need.contracts.map(({ path, content }) => (
+        <Fold key={path} title={`Contract ${path}`}>
+          <Terminal text={content} label={path} />
+        </Fold>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import type { EventType } from '@crewbus/protocol';
+import { describeEvent, type Stage } from '@crewbus/run-state';
+import type { VNode } from 'preact';
+import { Icon } from '../parts/icon.tsx';
+import { Time, useFirst } from '../parts/plain.tsx';
+import { taskLink } from '../route.ts';
+import type { Moment } from './moment.ts';
+
+const MARKED: Partial<Record<EventType, Stage>> = {
+  task_done: 'done',
+  run_landed: 'done',
+  task_sent_back: 'blocked',
+  task_blocked: 'blocked',
+  merge_failed: 'blocked',
+  check_flaked: 'blocked',
+  land_refused: 'blocked',
+  program_held: 'blocked',
+  review_finished: 'reviewing',
+  merge_requested: 'merging',
+  approval_requested: 'needs_person',
+  change_approved: 'needs_person',
+  change_rejected: 'needs_person',
+  question_answered: 'needs_person',
+};
+
+export function Activity({ moment: { events, state } }: { moment: Moment }): VNode {
+  const [shown, more] = useFirst(events.toReversed(), 100);
+  return (
+    <>
+      <ol class="card rows activity" aria-label="Events, the latest first">
+        {shown.map((event) => {
+          const stage = MARKED[event.type];
+          const text = describeEvent(event);
+          return (
+            <li key={event.seq} class={stage}>
+              <span class="muted small">
+                <Time at={event.at} />
+              </span>
+              <span class="tinted">{stage && <Icon name={stage} />}</span>
+              {'task' in event && event.task ? (
+                <a href={taskLink(state.id, event.task)}>{text}</a>
+              ) : (
+                <span>{text}</span>
+              )}
+              <span class="muted small">#{event.seq}</span>
+            </li>
+          );
+        })}
+      </ol>
+      {more}
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { Scroller } from '../parts/plain.tsx';
+import { runLink } from '../route.ts';
+import { useMedia } from '../theme.ts';
+import { criticalPath } from './critical-path.ts';
+import { edgesAmong, layOut, NODE_HEIGHT_PX, tasksToDraw } from './graph-layout.ts';
+import type { Moment } from './moment.ts';
+import { TaskCard } from './task-card.tsx';
+
+export function Graph({ moment: { state, tasks } }: { moment: Moment }): VNode {
+  const isUpright = useMedia('(max-width: 720px)');
+  const nodeWidthPx = isUpright ? 156 : 236;
+  const { path, drawn, edges, total } = useMemo(() => {
+    const path = criticalPath(state, tasks);
+    const drawn = tasksToDraw(state, tasks, path);
+    return { path, drawn, ...edgesAmong(drawn) };
+  }, [state.tasks]);
+  const { width, height, corners, curves } = useMemo(
+    () => layOut({ edges, isUpright, nodeWidthPx }),
+    [JSON.stringify(edges), isUpright],
+  );
+  const steps = new Map(path.length > 1 ? path.map((id, index) => [id, index]) : []);
+  const isCritical = ([from, to]: readonly [string, string]): boolean => steps.get(from) === (steps.get(to) ?? 0) - 1;
+  const loose = drawn.filter(({ definition }) => !corners.has(definition.id));
+
+  return (
+    <div class="card graph">
+      {corners.size > 0 && (
+        <Scroller label="Task graph">
+          <div class="canvas" style={{ width: `${width}px`, height: `${height}px` }}>
+            <svg width={width} height={height} aria-hidden="true">
+              {curves.map(({ edge, path }) => (
+                <path key={JSON.stringify(edge)} d={path} class={isCritical(edge) ? 'critical' : ''} />
+              ))}
+            </svg>
+            {drawn.map((task) => {
+              const { id } = task.definition;
+              const corner = corners.get(id);
+              const size = { width: `${nodeWidthPx}px`, height: `${NODE_HEIGHT_PX}px` };
+              const style = corner && { left: `${corner.x}px`, top: `${corner.y}px`, ...size };
+              return style && <TaskCard key={id} {...{ state, task, style }} isCritical={steps.has(id)} />;
+            })}
+          </div>
+        </Scroller>
+      )}
+      {loose.length > 0 && (
+        <div class="loose">
+          {loose.map((task) => (
+            <TaskCard key={task.definition.id} state={state} task={task} />
+          ))}
+        </div>
+      )}
+      <p class="row muted small legend">
+        {steps.size > 0 && (
+          <span class="row">
+            <span class="stroke" /> Critical path, {steps.size} tasks long
+          </span>
+        )}
+        {edges.length < total && <span>{total - edges.length} dependencies are not drawn.</span>}
+        {drawn.length < tasks.length && (
+          <span>
+            These are the {drawn.length} of {tasks.length.toLocaleString('en')} tasks nearest to the work.{' '}
+            <a href={runLink(state.id, 'board')}>The board</a> has all.
+          </span>
+        )}
+      </p>
+    </div>
+  );
+}

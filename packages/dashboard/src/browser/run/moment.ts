@@ -1,0 +1,76 @@
+import { messageOf, type RunEvent } from '@crewbus/protocol';
+import { overviewOf, type RunOverview, type RunState, type TaskState, tasksOf } from '@crewbus/run-state';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useSource } from '../source/source.ts';
+import { History } from './history.ts';
+
+/** A burst of events is drawn once. */
+const REDRAW_MS = 150;
+const TICK_MS = 1000;
+
+/** A run as it is, or as it was. Every view of a run is drawn from this alone, which is what makes the replay. */
+export interface Moment {
+  readonly state: RunState;
+  readonly events: readonly RunEvent[];
+  readonly tasks: readonly TaskState[];
+  readonly overview: RunOverview;
+  /** It is the present, and there is a server to ask and to tell. */
+  readonly isLive: boolean;
+  readonly nowMs: number;
+}
+
+export interface Followed {
+  readonly moment: Moment | undefined;
+  readonly latest: RunState | undefined;
+  readonly total: number;
+  readonly error?: string;
+}
+
+/** `position` is a number of events. Null follows the run. */
+export function useMoment(run: string, position: number | null): Followed {
+  const source = useSource();
+  const history = useMemo(() => new History(), [run, source]);
+  const [total, setTotal] = useState(0);
+  const [error, setError] = useState<string>();
+
+  useEffect(() => {
+    const left = new AbortController();
+    let timer: number | undefined;
+    const draw = (): void => {
+      timer = undefined;
+      setTotal(history.events.length);
+    };
+    const take = (events: readonly RunEvent[]): void => {
+      const isFirst = history.events.length === 0;
+      history.append(events);
+      timer ??= setTimeout(draw, isFirst ? 0 : REDRAW_MS);
+    };
+    source.follow(run, take, left.signal).catch((fault: unknown) => setError(messageOf(fault)));
+    return () => {
+      left.abort();
+      clearTimeout(timer);
+    };
+  }, [history]);
+
+  const count = position ?? total;
+  const seen = useMemo(() => {
+    const state = history.after(count);
+    return (
+      state && { state, events: history.events.slice(0, count), tasks: tasksOf(state), overview: overviewOf(state) }
+    );
+  }, [history, count]);
+  const isLive = position === null && source.server !== null;
+  const clockMs = useClock(isLive && seen?.state.status === 'running');
+  const moment = seen && { ...seen, isLive, nowMs: Math.max(clockMs, Date.parse(seen.state.lastAt)) };
+  return { moment, latest: history.after(history.events.length), total, error };
+}
+
+/** Zero while it stands still. */
+function useClock(isTicking: boolean): number {
+  const [nowMs, setNowMs] = useState(Date.now);
+  useEffect(() => {
+    const timer = isTicking ? setInterval(() => setNowMs(Date.now()), TICK_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking]);
+  return isTicking ? nowMs : 0;
+}

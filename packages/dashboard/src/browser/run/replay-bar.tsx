@@ -1,0 +1,74 @@
+import { describeEvent, type RunState } from '@crewbus/run-state';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { Icon } from '../parts/icon.tsx';
+import { Time } from '../parts/plain.tsx';
+import { useSource } from '../source/source.ts';
+import { AuditResult } from './audit-result.tsx';
+import type { Moment } from './moment.ts';
+
+const STEP_MS = 120;
+/** A long run plays several events a step. */
+const MAX_STEPS = 200;
+
+interface ReplayProps {
+  readonly moment: Moment;
+  readonly latest: RunState;
+  readonly total: number;
+  readonly position: number | null;
+  readonly setPosition: (position: number | null) => void;
+}
+
+export function ReplayBar({ moment, latest, total, position, setPosition }: ReplayProps): VNode {
+  const { server } = useSource();
+  const [wantsPlay, setWantsPlay] = useState(false);
+  const isPlaying = wantsPlay && position !== null;
+  const moveTo = (count: number): void => setPosition(count < total ? count : null);
+  useEffect(() => {
+    const timer = isPlaying ? setTimeout(() => moveTo(position + Math.ceil(total / MAX_STEPS)), STEP_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isPlaying, position]);
+
+  const count = position ?? total;
+  const event = moment.events.at(-1);
+  const text = event ? describeEvent(event) : '';
+  const play = (): void => {
+    setWantsPlay(!isPlaying);
+    if (position === null) moveTo(1);
+  };
+  const slide = (to: number): void => {
+    setWantsPlay(false);
+    moveTo(to);
+  };
+  return (
+    <section class={`replay ${position === null ? '' : 'past'}`} aria-label="Replay">
+      <button type="button" class="round" aria-label={isPlaying ? 'Pause' : 'Play the run'} onClick={play}>
+        <Icon name={isPlaying ? 'pause' : 'play'} />
+      </button>
+      <div class="track">
+        <input
+          type="range"
+          min={1}
+          max={total}
+          value={count}
+          aria-label="Event"
+          aria-valuetext={`${count} of ${total}: ${text}`}
+          onInput={({ currentTarget }) => slide(currentTarget.valueAsNumber)}
+        />
+        <p class="cut small">
+          <strong>{position === null ? 'Latest' : `Replay, ${count} of ${total}`}</strong>
+          <span class="muted">
+            {' · '}
+            {event && <Time at={event.at} />} · {text}
+          </span>
+        </p>
+      </div>
+      {position !== null && (
+        <button type="button" class="primary" onClick={() => slide(total)}>
+          {server ? 'To now' : 'To the end'}
+        </button>
+      )}
+      <AuditResult latest={latest} shownSeq={moment.state.lastSeq} />
+    </section>
+  );
+}

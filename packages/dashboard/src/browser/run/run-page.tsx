@@ -1,0 +1,108 @@
+import { describeCost, describeDuration } from '@crewbus/run-state';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { NeedCards } from '../inbox/need-cards.tsx';
+import { RunMetrics } from '../metrics/metrics-page.tsx';
+import { Empty, Fault, NavLink, Pending, Time } from '../parts/plain.tsx';
+import { Progress, RunBadge } from '../parts/stages.tsx';
+import { type Route, RUN_VIEWS, runLink } from '../route.ts';
+import { useSource } from '../source/source.ts';
+import { TaskPage } from '../task/task-page.tsx';
+import { Checks } from '../task/verdicts.tsx';
+import { Activity } from './activity.tsx';
+import { Board } from './board.tsx';
+import { Glance } from './glance.tsx';
+import { Graph } from './graph.tsx';
+import { type Moment, useMoment } from './moment.ts';
+import { ReplayBar } from './replay-bar.tsx';
+import { Runners } from './runners.tsx';
+import { Timeline } from './timeline.tsx';
+
+type RunRoute = Extract<Route, { page: 'run' }>;
+
+export function RunPage({ run, view, task }: RunRoute): VNode {
+  const [position, setPosition] = useState<number | null>(null);
+  const { moment, latest, total, error } = useMoment(run, position);
+  if (!moment || !latest) return <Pending of={{ error }} />;
+  return (
+    <>
+      {error && <Fault text={`the events after ${latest.lastSeq} can't be read: ${error}`} />}
+      <div class={`stack grow ${moment.isLive && moment.state.status === 'running' ? '' : 'still'}`}>
+        {task === null ? <WholeRun moment={moment} view={view} /> : <TaskPage key={task} moment={moment} id={task} />}
+      </div>
+      <ReplayBar {...{ moment, latest, total, position, setPosition }} />
+    </>
+  );
+}
+
+function WholeRun({ moment, view }: { moment: Moment; view: RunRoute['view'] }): VNode {
+  const { state, overview, nowMs } = moment;
+  const { id, base, landing, team } = state;
+  const endedAt = moment.events.findLast(({ type }) => type === 'run_finished')?.at;
+  const isReadyToLand = state.status === 'done' && !overview.landed && overview.head !== overview.base;
+  return (
+    <>
+      <header class="stack tight">
+        <h1 class="clamp" title={overview.goal}>
+          {overview.goal || id}
+        </h1>
+        <div class="row facts">
+          <RunBadge run={overview} />
+          <code>{overview.branch}</code>
+          <Time at={overview.started_at} withDate />
+          <span>{describeDuration((endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(overview.started_at))}</span>
+          <span>
+            cost <strong>{describeCost(overview)}</strong>
+            {team.budget_usd !== undefined && ` of $${team.budget_usd}`}
+          </span>
+        </div>
+        <Progress run={overview} />
+      </header>
+      {state.status === 'failed' && <Fault text={state.reason ?? 'the run failed'} />}
+      {base?.setback && <Checks checks={base.checks.filter(({ outcome }) => outcome !== 'passed')} where="the base" />}
+      {landing?.kind === 'refused' && <Fault text={`not landed: ${landing.reason}`} />}
+      {isReadyToLand && moment.isLive && (
+        <p class="notice done">
+          The branch is verified and ready. Merge it with <code>crewbus land --run {id}</code>
+        </p>
+      )}
+      <Glance moment={moment} />
+      <nav class="tabs" aria-label="Views of the run">
+        {RUN_VIEWS.map((name) => (
+          <NavLink key={name} href={runLink(id, name)} isCurrent={name === view}>
+            {name}
+          </NavLink>
+        ))}
+        <NavLink href={runLink(id, 'inbox')} isCurrent={view === 'inbox'}>
+          Decisions {overview.needs.length > 0 && <span class="count">{overview.needs.length}</span>}
+        </NavLink>
+      </nav>
+      <View moment={moment} view={view} />
+    </>
+  );
+}
+
+function View({ moment, view }: { moment: Moment; view: RunRoute['view'] }): VNode {
+  const { server } = useSource();
+  const { state, overview, tasks, isLive } = moment;
+  switch (view) {
+    case 'graph':
+    case 'board':
+      if (tasks.length === 0) return <Empty>There is no plan{state.status === 'running' && ' yet'}.</Empty>;
+      return view === 'graph' ? <Graph moment={moment} /> : <Board moment={moment} />;
+    case 'timeline':
+      return (
+        <>
+          <Timeline moment={moment} />
+          {server && isLive && <Runners server={server} state={state} />}
+        </>
+      );
+    case 'activity':
+      return <Activity moment={moment} />;
+    case 'metrics':
+      return <RunMetrics events={moment.events} />;
+    case 'inbox':
+      if (overview.needs.length === 0) return <Empty>Nothing needs you.</Empty>;
+      return <NeedCards run={state.id} needs={overview.needs} canDecide={isLive} />;
+  }
+}

@@ -1,0 +1,129 @@
+import type { RunEvent } from '@crewbus/protocol';
+
+/** One job, from its order to its report. */
+export interface Span {
+  readonly lease: string;
+  readonly kind: 'work' | 'review' | 'plan' | 'merge';
+  /** A runner's name, or null for the merger. */
+  readonly holder: string | null;
+  readonly name: string;
+  readonly task: string | null;
+  readonly startMs: number;
+  endMs: number | null;
+  hasFailed: boolean;
+}
+
+export interface Lane {
+  readonly name: string;
+  readonly spans: Span[];
+}
+
+export interface Scale {
+  /** From 0 to 1. */
+  place(atMs: number): number;
+  /** Long times with no job, which are drawn short. */
+  readonly pauses: readonly { readonly startMs: number; readonly endMs: number }[];
+}
+
+/** Of the time that jobs cover. */
+const LONGEST_PAUSE_SHARE = 0.08;
+
+export function spansOf(events: readonly RunEvent[]): Span[] {
+  const spans = new Map<string, Span>();
+  for (const event of events) {
+    if (!('lease' in event)) continue;
+    const job = jobOpenedBy(event);
+    if (job)
+      spans.set(event.lease, {
+        ...job,
+        lease: event.lease,
+        startMs: Date.parse(event.at),
+        endMs: null,
+        hasFailed: false,
+      });
+    const span = spans.get(event.lease);
+    const hasFailed = failureIn(event);
+    if (span && hasFailed !== null) Object.assign(span, { endMs: Date.parse(event.at), hasFailed });
+  }
+  return [...spans.values()];
+}
+
+function jobOpenedBy(event: RunEvent): Pick<Span, 'kind' | 'holder' | 'name' | 'task'> | null {
+  switch (event.type) {
+    case 'task_assigned':
+      return { kind: 'work', holder: event.runner, name: event.task, task: event.task };
+    case 'review_assigned':
+      return { kind: 'review', holder: event.runner, name: `review ${event.task}`, task: event.task };
+    case 'orchestrator_assigned':
+      return { kind: 'plan', holder: event.runner, name: event.inquiry.kind, task: null };
+    case 'base_requested':
+    case 'land_requested':
+      return { kind: 'merge', holder: null, name: event.type === 'base_requested' ? 'base' : 'land', task: null };
+    case 'merge_requested':
+      return {
+        kind: 'merge',
+        holder: null,
+        name: event.tasks.join(' + ') || 'contracts',
+        task: event.tasks.at(-1) ?? null,
+      };
+    default:
+      return null;
+  }
+}
+
+/** Null for an event that ends no job. */
+function failureIn(event: RunEvent): boolean | null {
+  switch (event.type) {
+    case 'attempt_finished':
+    case 'orchestrator_finished':
+      return ['setback', 'halted', 'rate_limited'].includes(event.outcome.kind);
+    case 'review_finished':
+      return event.outcome.kind !== 'verdict' || event.outcome.verdict === 'FAIL';
+    case 'base_checked':
+      return event.setback !== null;
+    case 'merge_verified':
+    case 'land_verified':
+      return false;
+    case 'merge_failed':
+    case 'land_refused':
+    case 'lease_revoked':
+      return true;
+    default:
+      return null;
+  }
+}
+
+/** The log names a job's runner and not its slot, so each job takes the first lane of its runner that is free. */
+export function lanesOf(spans: readonly Span[]): Lane[] {
+  const holders = new Map<string | null, Span[][]>();
+  for (const span of spans) {
+    const lanes = holders.get(span.holder) ?? [];
+    const free = lanes.find((lane) => (lane.at(-1)?.endMs ?? Infinity) <= span.startMs);
+    if (free) free.push(span);
+    else holders.set(span.holder, [...lanes, [span]]);
+  }
+  const runners = [...holders.keys()].filter((holder) => holder !== null);
+  const nameOf = (holder: string | null): string =>
+    holder === null ? 'Merger' : runners.length > 1 ? `${holder} slot` : 'Slot';
+  return [...runners, null].flatMap((holder) =>
+    (holders.get(holder) ?? []).map((lane, index) => ({ name: `${nameOf(holder)} ${index + 1}`, spans: lane })),
+  );
+}
+
+/** A night spent waiting for a person would otherwise squeeze all the work into a sliver. */
+export function scaleOf(spans: readonly Span[], nowMs: number): Scale {
+  const firstMs = spans[0]?.startMs ?? nowMs;
+  const gaps: Scale['pauses'][number][] = [];
+  let reachedMs = firstMs;
+  for (const { startMs, endMs } of spans) {
+    if (startMs > reachedMs) gaps.push({ startMs: reachedMs, endMs: startMs });
+    reachedMs = Math.max(reachedMs, endMs ?? nowMs);
+  }
+  const busyMs = gaps.reduce((left, { startMs, endMs }) => left - (endMs - startMs), reachedMs - firstMs);
+  const drawnMs = busyMs * LONGEST_PAUSE_SHARE;
+  const pauses = gaps.filter(({ startMs, endMs }) => endMs - startMs > drawnMs);
+  const shortened = (atMs: number): number =>
+    pauses.reduce((at, { startMs, endMs }) => at - (atMs >= endMs ? endMs - startMs - drawnMs : 0), atMs - firstMs);
+  const wholeMs = Math.max(1, shortened(reachedMs));
+  return { place: (atMs) => shortened(atMs) / wholeMs, pauses };
+}

@@ -1,0 +1,41 @@
+import { messageOf } from '@crewbus/protocol';
+import { useEffect, useState } from 'preact/hooks';
+import { Unreachable } from './source.ts';
+
+const TRY_AGAIN_MS = 1000;
+
+export interface Loaded<Value> {
+  /** The latest for this key. It stays while the server is away. */
+  readonly value?: Value;
+  readonly error?: string;
+  readonly reload: () => void;
+}
+
+/** Loads once for each key, or again and again with `everyMs`. It waits out a server that is away. */
+export function useLoaded<Value>(key: string, load: () => Promise<Value>, everyMs?: number): Loaded<Value> {
+  const [result, setResult] = useState<{ key: string; value?: Value; error?: string }>({ key });
+  const [round, setRound] = useState(0);
+
+  useEffect(() => {
+    let isWanted = true;
+    let timer: number | undefined;
+    async function once(): Promise<void> {
+      let waitMs = everyMs;
+      try {
+        const value = await load();
+        if (isWanted) setResult({ key, value });
+      } catch (error) {
+        if (error instanceof Unreachable) waitMs ??= TRY_AGAIN_MS;
+        else if (isWanted) setResult({ key, error: messageOf(error) });
+      }
+      if (isWanted && waitMs !== undefined) timer = setTimeout(once, waitMs);
+    }
+    void once();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [key, round, everyMs]);
+
+  return { ...(result.key === key && result), reload: () => setRound(round + 1) };
+}

@@ -1,0 +1,148 @@
+import type { Change, Usage } from '@crewbus/protocol';
+import { type Attempt, counted, describeCost, describeDuration, type TaskState } from '@crewbus/run-state';
+import type { ComponentChildren, VNode } from 'preact';
+import { Commit, Fold } from '../parts/plain.tsx';
+import { Badge, TaskBadge } from '../parts/stages.tsx';
+import type { Moment } from '../run/moment.ts';
+import { useSource } from '../source/source.ts';
+import { ArtifactText } from '../text/artifact-text.tsx';
+import { Diff, usePatch } from '../text/diff.tsx';
+import { Markdown } from '../text/markdown.tsx';
+import { LiveOutput } from './live-output.tsx';
+import { Checks, Votes } from './verdicts.tsx';
+
+interface AttemptProps {
+  readonly moment: Moment;
+  readonly task: TaskState;
+  readonly attempt: Attempt;
+}
+
+export function AttemptCard({ isOpen, ...props }: AttemptProps & { isOpen: boolean }): VNode {
+  const { moment, task, attempt } = props;
+  const { number, agent, usage, assignedAt, endedAt, setback } = attempt;
+  const tookMs = (endedAt ? Date.parse(endedAt) : moment.nowMs) - Date.parse(assignedAt);
+  const isStanding = attempt === task.attempts.at(-1) && (!setback || task.blocked !== null || task.commit !== null);
+  const title = (
+    <>
+      <strong>Attempt {number}</strong>
+      {isStanding ? (
+        <TaskBadge task={task} />
+      ) : (
+        <Badge stage={attempt.counted ? 'blocked' : 'waiting'}>{attempt.counted ? 'Sent back' : 'Not counted'}</Badge>
+      )}
+      <span class="muted small last">{[agent, describeDuration(tookMs), ...describeUsage(usage)].join(' · ')}</span>
+    </>
+  );
+  return (
+    <article class="card attempt" aria-label={`Attempt ${number}`}>
+      <Fold title={title} isOpen={isOpen}>
+        <Evidence {...props} />
+      </Fold>
+    </article>
+  );
+}
+
+function Evidence({ moment, task, attempt }: AttemptProps): VNode {
+  const { server } = useSource();
+  const { lease, setback, handOff, change, checks, mergeChecks, votes, reviews, conclusion, signOff } = attempt;
+  const { transcript, prompt } = attempt;
+  const run = moment.state.id;
+  const live = (job: string): VNode | null =>
+    server && moment.isLive && moment.state.jobs.has(job) ? <LiveOutput server={server} run={run} lease={job} /> : null;
+  return (
+    <div class="stack">
+      {setback && <p class={`notice sentence ${attempt.counted ? 'blocked' : 'waiting'}`}>{setback.reason}</p>}
+      {live(lease)}
+      {handOff?.summary && <Markdown text={handOff.summary} />}
+      {handOff && (handOff.confidence || handOff.known_issues.length > 0) && (
+        <p class="muted">
+          {handOff.confidence && `Its confidence is ${handOff.confidence}. `}
+          {handOff.known_issues.length > 0 && `Known issues: ${handOff.known_issues.join('; ')}`}
+        </p>
+      )}
+      {checks.length + mergeChecks.length > 0 && (
+        <Part title="Checks">
+          <Checks checks={checks} />
+          <Checks checks={mergeChecks} where="after merging" />
+        </Part>
+      )}
+      {(reviews.length > 0 || votes.length > 0 || signOff) && (
+        <Part title="Review">
+          <Votes votes={votes} />
+          {conclusion && <p class="muted sentence">{conclusion.reason}</p>}
+          {signOff && (
+            <p>
+              Approved by {signOff.by}
+              {signOff.overrules && ', overruling the review'}.
+            </p>
+          )}
+          {reviews.map(({ lease: job, reviewer, report, usage }) => (
+            <Fold key={job} title={[`What ${reviewer} wrote`, ...describeUsage(usage)].join(' · ')}>
+              {report ? <ArtifactText artifact={report} /> : (live(job) ?? <p class="muted">No report.</p>)}
+            </Fold>
+          ))}
+        </Part>
+      )}
+      {change && <Changes run={run} task={task.definition.id} attempt={attempt} change={change} />}
+      <div>
+        {handOff?.report && (
+          <Fold title="Report" isOpen={!change}>
+            <ArtifactText artifact={handOff.report} />
+          </Fold>
+        )}
+        {transcript && (
+          <Fold title="Output and tool calls">
+            <ArtifactText artifact={transcript} outputOf={attempt.agent} />
+          </Fold>
+        )}
+        {prompt && (
+          <Fold title="The brief that it was given">
+            <ArtifactText artifact={prompt} />
+          </Fold>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Changes({
+  run,
+  task,
+  attempt,
+  change,
+}: {
+  run: string;
+  task: string;
+  attempt: Attempt;
+  change: Change;
+}): VNode {
+  const patch = usePatch(run, change.commit);
+  return (
+    <Part title="Changes">
+      <p class="muted small">
+        {counted(change.paths.length, 'file')} in <Commit id={change.commit} />
+      </p>
+      <Diff patch={patch} paths={change.paths} votes={attempt.votes} task={task} attempt={attempt.number} />
+    </Part>
+  );
+}
+
+function Part({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="part">
+      <h2 class="label">{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+function describeUsage(usage: Usage | null): string[] {
+  if (!usage) return [];
+  const { model, tokens, tool_calls, cost_usd } = usage;
+  return [
+    model,
+    tokens && `${(tokens.input + tokens.cached_input + tokens.output).toLocaleString('en')} tokens`,
+    tool_calls !== null && counted(tool_calls, 'tool call'),
+    `cost ${describeCost({ cost_usd, cost_complete: true })}`,
+  ].flatMap((part) => part || []);
+}

@@ -1,0 +1,42 @@
+import { recordInLog, type Verification, verifyRecord } from '@crewbus/audit';
+import { readPatch, UserRepository, withScratchRepository } from '@crewbus/git';
+import type { Patch } from '@crewbus/protocol';
+import { HttpError } from './http-error.ts';
+import type { HttpOptions } from './options.ts';
+import type { RunViews } from './run-views.ts';
+
+/** Diffs and audits. Both are worked out when someone asks. */
+export class RunEvidence {
+  private readonly audits = new Map<string, Promise<Verification>>();
+
+  constructor(
+    private readonly views: RunViews,
+    private readonly options: Pick<HttpOptions, 'planner' | 'repository'>,
+  ) {}
+
+  async patch(runId: string, commit: string): Promise<Patch> {
+    const attempts = [...(await this.views.state(runId)).tasks.values()].flatMap((task) => task.attempts);
+    const change = attempts.find((attempt) => attempt.change?.commit === commit)?.change;
+    if (!change) throw new HttpError(404, `no attempt of run ${runId} has the commit ${commit}`);
+    const source = await this.repository();
+    const { artifacts } = this.views.logWith(runId);
+    if (source) return withScratchRepository(source, (repository) => readPatch(repository, change, artifacts));
+    const reason = "there is no git repository here; name the run's with --repo";
+    return this.options.planner?.patch?.(change) ?? { kind: 'unavailable', reason };
+  }
+
+  /** Those who ask while an audit is under way share it. None is kept, since the files may be altered afterwards. */
+  audit(runId: string): Promise<Verification> {
+    const audit = this.audits.get(runId) ?? this.verify(runId).finally(() => this.audits.delete(runId));
+    this.audits.set(runId, audit);
+    return audit;
+  }
+
+  private async verify(runId: string): Promise<Verification> {
+    return verifyRecord(recordInLog(this.views.logWith(runId), runId, await this.repository()));
+  }
+
+  private async repository(): Promise<UserRepository | null> {
+    return this.options.repository === undefined ? null : UserRepository.open(this.options.repository);
+  }
+}
