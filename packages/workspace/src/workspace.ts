@@ -1,7 +1,14 @@
 import path from 'node:path';
 import { jobEnvironment, type Sandbox, Secrets } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
-import { Checkout, type FileContent, type Layout, PrivateRepository, type UserRepository } from '@crewbus/git';
+import {
+  Checkout,
+  type FileContent,
+  type Layout,
+  PrivateRepository,
+  type TreeEntry,
+  type UserRepository,
+} from '@crewbus/git';
 import { type CheckRun, matcherOf, type Preparation, type Program } from '@crewbus/protocol';
 import { type Collected, type CollectRequest, collectChange } from './collect-change.ts';
 import { pathsWithMarkers } from './conflict-markers.ts';
@@ -94,6 +101,11 @@ export class Workspace {
       conflicts: [...new Set([...carried.conflicts, ...marked])].filter(isCarried),
       dropped: carried.dropped.filter(isCarried),
     };
+  }
+
+  /** The files of a commit. For the one that is checked out, this asks nothing of git. */
+  entriesOf(commit: string): Promise<TreeEntry[]> {
+    return this.checkout.entriesOf(commit);
   }
 
   /** The tracked, regular files that match. Hidden ones aren't in the worktree, so they never do. */

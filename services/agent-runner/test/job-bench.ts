@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { orchestratorOrderSchema, shellWord, workOrderSchema } from '@crewbus/protocol';
+import { orchestratorOrderSchema, reviewOrderSchema, shellWord, workOrderSchema } from '@crewbus/protocol';
 import { ScratchRepository, scopeOf } from '../../../packages/git/test/scratch-repository.ts';
 import { JobFolder } from '../src/jobs/job-folder.ts';
 import { Slots } from '../src/jobs/slots.ts';
 import { consult } from '../src/orchestrator/consult.ts';
+import { review } from '../src/review/review.ts';
 import { attempt } from '../src/work/attempt.ts';
 
 const ALL_RIGHTS = { read: true, write: true, run: true };
@@ -34,6 +35,7 @@ export class JobBench {
     const payload = workOrderSchema.parse({
       ...{ attempt: 1, checks: [], guidance: [], dependencies: [], memory: [] },
       ...{ earlier: null, setback: null, conversation: null, handed_in: false, report_may_replace_change: false },
+      standards: { require_tests: false, max_new_todos: null, guarded_checks: [] },
       role: { name: 'implementer', instructions: '', rights: ALL_RIGHTS },
       ...this.basics(script, settings),
       task: { id: 'paint', title: 'Paint the shed', ...task },
@@ -52,6 +54,24 @@ export class JobBench {
       rules: { ...lists, max_concurrency: 4, ...rules },
     });
     return consult(await this.job('orchestrator_assigned', payload));
+  }
+
+  /** Reviews the repository's last commit. */
+  async review(script, settings = {}) {
+    return review(await this.reviewJob(script, settings));
+  }
+
+  async reviewJob(script, settings = {}) {
+    const [base, commit] = this.scratch.sh('git rev-parse HEAD~1 HEAD').split('\n');
+    const parcel = await (await this.scratch.private()).pack({ base, commit }, this.scratch.artifacts);
+    const payload = reviewOrderSchema.parse({
+      ...{ focus: [], reads: [], memory: [], checks: [], earlier_findings: [], guidance: [], documents: [] },
+      ...{ task: { id: 'paint', title: 'Paint the shed' }, attempt: 1, max_turns: 30, low_confidence: false },
+      ...this.basics(script, settings),
+      base,
+      change: { ...parcel, paths: [] },
+    });
+    return this.job('need_review', payload);
   }
 
   /** As after a restart: nothing is remembered but what is on disk. */

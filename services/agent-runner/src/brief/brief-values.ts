@@ -18,6 +18,7 @@ const NAMED_PATHS = 20;
 /** What the placeholders of brief.md and rework.md stand for. Of the agent's program, only its kind is used. */
 export function briefValues(order: WorkOrder, start: StartingPoint, folder: BriefSetting['folder']): Values {
   const { task, agent, role, scope, goal } = order;
+  const { max_new_todos } = order.standards;
   const mayEdit = scope.files?.length !== 0;
   return {
     task_id: task.id,
@@ -48,6 +49,7 @@ export function briefValues(order: WorkOrder, start: StartingPoint, folder: Brie
     may_read: role.rights.read,
     may_write: role.rights.write,
     may_run: role.rights.run,
+    may_be_confined: role.rights.run && order.preparation.sandbox.mode !== 'off',
     minutes: Math.max(1, Math.floor(order.timeout_seconds / 60)),
     is_program: agent.program.kind === 'command',
     has_scratch: role.rights.write || role.rights.run,
@@ -57,6 +59,8 @@ export function briefValues(order: WorkOrder, start: StartingPoint, folder: Brie
 
     acceptance: task.acceptance,
     checks: order.checks.map((check) => `\`${check}\` passes.`),
+    require_tests: order.standards.require_tests,
+    todo_limit: max_new_todos === null ? '' : max_new_todos === 0 ? 'no' : `at most ${max_new_todos}`,
     has_constraints: order.memory.some(({ kind }) => kind === 'constraint'),
     constraint_ids: inline(constraintsToAccountFor(order)),
     report_may_replace_change: order.report_may_replace_change,

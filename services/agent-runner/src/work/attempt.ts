@@ -3,6 +3,7 @@ import type { AttemptOutcome, AttemptReport, MessageOf, WorkOrder } from '@crewb
 import type { CheckedOut, Collected, Verdict, Workspace } from '@crewbus/workspace';
 import { INTERRUPTED, setback } from '../jobs/hindrances.ts';
 import type { Job } from '../jobs/job.ts';
+import { inspectChange } from '../standards/inspect-change.ts';
 import { collectWork } from './collect-work.ts';
 import { absentFrom, employWorker } from './employ-worker.ts';
 
@@ -33,7 +34,7 @@ export async function attempt(job: WorkJob): Promise<AttemptReport> {
   const { claim, shortfall, collected, ...remains } = await employWorker(job, order, { ...start, setupFault });
   const judged =
     claim.kind === 'passed' ? await judge(job, order, collected, shortfall) : { outcome: claim, checks: [] };
-  return { ...remains, change: collected.change, outcome: judged.outcome, checks: [...setup.runs, ...judged.checks] };
+  return { ...remains, change: collected.change, ...judged, checks: [...setup.runs, ...judged.checks] };
 }
 
 /** Once another task has written one of an agent's contracts, it is a contract like any other. */
@@ -53,19 +54,22 @@ async function checkHandedIn(job: WorkJob, order: WorkOrder, start: CheckedOut):
   return { ...NOTHING, change: collected.change, ...(await judge(job, order, { ...collected, fault }, shortfall)) };
 }
 
-type Judgement = Pick<AttemptReport, 'outcome' | 'checks'>;
+type Judgement = Pick<AttemptReport, 'outcome' | 'checks' | 'concerns'>;
 
 async function judge(
   { workspace, signal }: WorkJob,
-  { base, scope, checks, preparation }: WorkOrder,
+  order: WorkOrder,
   { change, fault }: Collected,
   shortfall: AttemptOutcome | null,
 ): Promise<Judgement> {
+  const { base, scope, checks, preparation } = order;
   const violations = await workspace.repository.violations(base, change?.commit ?? base, scope);
   const flaw = fault ?? (violations.length > 0 ? scopeSetback(violations) : null);
   if (flaw) return { outcome: { kind: 'setback', setback: flaw }, checks: [] };
   if (shortfall) return { outcome: shortfall, checks: [] };
-  return reportOn(await workspace.verify({ commands: checks, preparation, signal }));
+  const { shortcoming, concerns } = await inspectChange(workspace, order, change?.commit ?? base);
+  if (shortcoming) return { outcome: shortcoming, checks: [], concerns };
+  return { ...reportOn(await workspace.verify({ commands: checks, preparation, signal })), concerns };
 }
 
 function reportOn(verdict: Verdict): Judgement {

@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import type { Difference, PrivateRepository, TreeEntry } from '@crewbus/git';
+import { type Concern, matcherOf, oneLine } from '@crewbus/protocol';
+import { changedTexts } from '../changed-texts.ts';
+import { mayHoldTests } from '../tests/test-paths.ts';
+import { CheckTrace } from './check-trace.ts';
+import { Revision } from './revision.ts';
+import { runnerSettingsOf } from './runner-settings.ts';
+
+export interface Comparison {
+  readonly repository: PrivateRepository;
+  /** The files of the base. */
+  readonly entries: readonly TreeEntry[];
+  readonly changes: Difference[];
+}
+
+const isCiFile = matcherOf([
+  '{.github/workflows,.github/actions,.gitea/workflows,.forgejo/workflows,.gitlab/ci,.circleci,.buildkite,.woodpecker,.ci}/**',
+  '{.gitlab-ci,.travis,.drone,.woodpecker,.cirrus,azure-pipelines,bitbucket-pipelines,appveyor,.appveyor}.{yml,yaml}',
+  'Jenkinsfile',
+]);
+
+export async function changedChecks(comparison: Comparison, checks: string[]): Promise<Concern[]> {
+  const reasons = [
+    ...comparison.changes
+      .filter(({ path }) => isCiFile(path))
+      .map(({ path }) => `it changes the CI file ${oneLine(path)}`),
+    ...(checks.length > 0 ? [...(await alteredSteps(comparison, checks)), ...(await alteredSettings(comparison))] : []),
+  ];
+  return reasons.map((reason) => ({ guard: 'changed_checks', reason }));
+}
+
+/** Only what the checks ran at the base counts: to write a script that they lacked weakens nothing. */
+async function alteredSteps({ repository, entries, changes }: Comparison, checks: string[]): Promise<string[]> {
+  const changed = new Set(changes.map(({ path }) => path));
+  const manifests = [...changed].filter((path) => posix.basename(path) === 'package.json');
+  const trace = async (applied: Difference[]): Promise<CheckTrace['steps']> => {
+    const tracing = new CheckTrace(new Revision(repository, entries, applied), manifests);
+    for (const check of checks) await tracing.follow(check);
+    return tracing.steps;
+  };
+  const [before, after] = [await trace([]), await trace(changes)];
+  const reasons = new Map<string, string>();
+  for (const [key, step] of before) {
+    const now = after.get(key);
+    const path = [...(now?.paths ?? []), ...step.paths].find((each) => changed.has(each));
+    if (path === undefined || reasons.has(path) || (now && runsAsMuch(step.definition, now.definition))) continue;
+    reasons.set(path, oneLine(`it changes ${step.part} ${path}, which the checks run`));
+  }
+  return [...reasons.values()];
+}
+
+async function alteredSettings({ repository, entries, changes }: Comparison): Promise<string[]> {
+  // Where there were no tests, no setting can have turned one off.
+  const governsTests = (path: string): boolean => {
+    const folder = path.slice(0, path.lastIndexOf('/') + 1).replace(/(?<=^|\/)\.?config\/$/, '');
+    return entries.some((entry) => entry.path.startsWith(folder) && mayHoldTests(entry.path));
+  };
+  const files = changes.filter(({ path }) => runnerSettingsOf(path) && governsTests(path));
+  return (await changedTexts(repository, files)).flatMap(({ change: { path }, before, after }) => {
+    const [old, present] = [before, after].map((text) => runnerSettingsOf(path)?.(text).replace(/\s+/g, ''));
+    return old === present ? [] : [`it changes the test runner's settings in ${oneLine(path)}`];
+  });
+}
+
+/** The same but for spacing, or for a file added to a list of files of its kind, as a new test is. */
+function runsAsMuch(before: string, after: string): boolean {
+  const wordsOf = (text: string): string[] => text.trim().match(/\S+|\n(?!\s*\n)/g) ?? [];
+  const kindOf = (word = ''): string | undefined => /^\w[\w./-]*\.([a-z]+)$/.exec(word)?.[1];
+  const old = wordsOf(before);
+  let at = 0;
+  for (const word of wordsOf(after)) {
+    if (word === old[at]) at++;
+    // Only after another: put first, a file could displace the script that an interpreter runs.
+    else if (!kindOf(word) || kindOf(word) !== kindOf(old[at - 1])) return false;
+  }
+  return at === old.length;
+}

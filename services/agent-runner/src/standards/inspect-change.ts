@@ -1,0 +1,54 @@
+import { type Difference, fileChanges, type PrivateRepository } from '@crewbus/git';
+import { type Concern, GUARDS, type Hindrance, type WorkOrder } from '@crewbus/protocol';
+import type { Workspace } from '@crewbus/workspace';
+import { changedTexts, isAdded, isDeleted } from './changed-texts.ts';
+import { changedChecks } from './checks/check-concerns.ts';
+import { excessOfTodos, lackOfTests } from './shortcomings.ts';
+import { type ChangedTests, changedTests, deletedTests, skippedTests } from './tests/test-concerns.ts';
+import { mayHoldTests } from './tests/test-paths.ts';
+
+export interface Inspection {
+  /** Sends the change back to its author. */
+  readonly shortcoming: Hindrance | null;
+  /** For a person to see, if the team wants that. */
+  readonly concerns: Concern[];
+}
+
+const CONCERNS_PER_GUARD = 10;
+
+/** Holds a change to the team's standards. It asks git only about files that could matter. */
+export async function inspectChange(
+  workspace: Workspace,
+  { base, standards, scope }: Pick<WorkOrder, 'base' | 'standards' | 'scope'>,
+  commit: string,
+): Promise<Inspection> {
+  const { repository } = workspace;
+  const changes = await repository.differences(base, commit);
+  const tests = await testsIn(repository, changes, () => fileChanges(repository, base, commit));
+  const { require_tests, max_new_todos, guarded_checks } = standards;
+  const shortcoming =
+    (require_tests ? lackOfTests(changes, tests, scope) : null) ??
+    (max_new_todos === null ? null : await excessOfTodos(repository, changes, max_new_todos));
+
+  const entries = guarded_checks.length > 0 ? await workspace.entriesOf(base) : [];
+  const checks = await changedChecks({ repository, entries, changes }, guarded_checks);
+  return { shortcoming, concerns: bounded([...deletedTests(tests), ...skippedTests(tests), ...checks]) };
+}
+
+async function testsIn(
+  repository: PrivateRepository,
+  changes: Difference[],
+  withRenames: () => Promise<Difference[]>,
+): Promise<ChangedTests[]> {
+  const matters = ({ before, after }: Difference): boolean => mayHoldTests(before.path) || mayHoldTests(after.path);
+  const mayHaveMoved = changes.some((change) => isDeleted(change) && matters(change)) && changes.some(isAdded);
+  return changedTests(await changedTexts(repository, (mayHaveMoved ? await withRenames() : changes).filter(matters)));
+}
+
+function bounded(concerns: Concern[]): Concern[] {
+  return GUARDS.flatMap((guard) => {
+    const own = concerns.filter((concern) => concern.guard === guard);
+    const rest = own.length - CONCERNS_PER_GUARD;
+    return rest > 0 ? [...own.slice(0, -rest), { guard, reason: `it does the like in ${rest} more files` }] : own;
+  });
+}
