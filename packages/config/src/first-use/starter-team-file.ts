@@ -2,6 +2,9 @@ import { CLI_NAMES, type CliName } from '@crewbus/protocol';
 import { stringify } from 'yaml';
 import { detectProject } from './detect-project.ts';
 
+/** The CLIs that run their own vendor's models unless told otherwise. */
+const ONE_VENDOR: CliName[] = ['claude', 'codex', 'gemini', 'qwen'];
+
 /** The `crewbus.yaml` that `init` writes. */
 export async function starterTeamFile({ repo, installed }: { repo: string; installed: CliName[] }): Promise<string> {
   const { setup, build, test } = await detectProject(repo);
@@ -28,6 +31,8 @@ agents:
     cli: ${cli}
     role: Implements tasks, with their tests
 
+${reviewSection(cli, installed)}
+
 # Prepares each worktree.
 setup: ${inline(setup)}
 
@@ -42,6 +47,24 @@ max_retry_steps: 3   # attempts before a task is BLOCKED
 # copy: [.env]       # ignored files that the checks need
 # env: [DATABASE_URL]   # variables to pass on
 `;
+}
+
+function reviewSection(author: CliName, installed: CliName[]): string {
+  const others = installed.filter((cli) => cli !== author);
+  const reviewer = others.find((cli) => ONE_VENDOR.includes(cli)) ?? others[0];
+  const section = `review:
+  agents:
+    - name: second-opinion
+      cli: ${reviewer ?? author}
+      # focus: [security]`;
+  if (!reviewer) {
+    const advice = 'A model from another vendor makes the best reviewer, and no second CLI is installed.';
+    return `${advice} This would have a new process review each change:\n${section}`.replace(/^/gm, '# ');
+  }
+  const caveat = ONE_VENDOR.includes(reviewer)
+    ? ''
+    : `\n# ${reviewer} runs any vendor's models: give it a model that the author doesn't use.`;
+  return `# Judges each change before it lands, knowing nothing of how it was written. It uses your ${reviewer} account.${caveat}\n${section}`;
 }
 
 function inline(commands: string[]): string {

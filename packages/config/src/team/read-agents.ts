@@ -11,12 +11,12 @@ import { parseRoleMarkdown } from './role-markdown.ts';
 import type { TeamFiles } from './team-files.ts';
 
 export type Surroundings = { files: TeamFiles; installed: CliName[]; runnersMayJoin?: boolean };
-export type WrittenAgent = ReadForm<AgentForm> & { agent: Agent; place: Place };
+export type WrittenAgent = ReadForm<AgentForm> & { agent: Agent; place: Place; isRoleFile: boolean };
 type Form = typeof agentForm | typeof reviewerForm;
 
 /** A list of agents, or a mapping of them by name. */
 export async function readAgents(list: Place, form: Form, surroundings: Surroundings): Promise<WrittenAgent[]> {
-  const isOneAgent = ['name', 'cli', 'command'].some((key) => typeof list.at(key).value === 'string');
+  const isOneAgent = ['name', 'cli', 'command', 'binary'].some((key) => typeof list.at(key).value === 'string');
   const entries =
     isMapping(list.value) && !isOneAgent
       ? list.keys.map((key) => ({ entry: list.at(key), key }))
@@ -60,7 +60,7 @@ export async function readAgent(
     output_schema: values.output_schema && outputSchemaOf(at('output_schema')),
     max_retry_steps: values.max_retry_steps ?? values.max_iterations,
   });
-  return { ...written, agent, place };
+  return { ...written, agent, place, isRoleFile: typeof entry.value === 'string' };
 }
 
 async function definitionOf(entry: Place, files: TeamFiles): Promise<Place | undefined> {

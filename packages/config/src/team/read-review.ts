@@ -2,12 +2,25 @@ import path from 'node:path';
 import { type Reviewer, reviewerSchema, type Team } from '@crewbus/protocol';
 import { reviewerForm } from '../forms/agent-form.ts';
 import { readForm } from '../forms/read-form.ts';
-import { reviewForm } from '../forms/team-form.ts';
-import type { Place } from '../source/place.ts';
-import { checkReferences } from './check-agents.ts';
+import { pathRuleForm, reviewForm } from '../forms/team-form.ts';
+import { isMapping, type Place } from '../source/place.ts';
 import { readAgents, type Surroundings, type WrittenAgent } from './read-agents.ts';
 
 const REVIEW_KEYS = Object.keys(reviewForm.shape);
+
+/** Each would promise something that no review does. */
+const WORKERS_KEYS = {
+  fallback: 'a reviewer that is missing is skipped; list the other one as a reviewer too',
+  triggers: 'every enabled reviewer sees every change; use "focus" to direct it',
+  depends_on: 'reviewers work side by side, and never see each other',
+  inputs: 'it gets the diff and what the task reads',
+  input_contract: 'it gets the contracts of the task and of its agent',
+  outputs: 'it writes nothing',
+  output_contract: 'it writes nothing',
+  output_schema: 'its result is a verdict with findings',
+  max_retry_steps: 'it gets a second try if it gives no verdict',
+  max_iterations: 'to limit its turns, set review.max_turns',
+} as const;
 
 /** A team file that is a review section alone is cut into that section and whatever else it sets. */
 export function splitReviewFile(root: Place, file: string | null): { team: Place; review?: Place } {
@@ -27,25 +40,52 @@ export function splitReviewFile(root: Place, file: string | null): { team: Place
   return { team: keeping(false), review: keeping(true) };
 }
 
-export async function readReview(
-  section: Place,
-  workers: WrittenAgent[],
-  surroundings: Surroundings,
-): Promise<Partial<Team['review']>> {
+export async function readReview(section: Place, surroundings: Surroundings): Promise<Partial<Team['review']>> {
   const place = section.isEmpty ? await surroundings.files.openIfThere('.ai/review-agents.yaml') : section;
   if (!place) return {};
   const { values, at } = readForm(place, reviewForm);
   const written = await readAgents(at('agents'), reviewerForm, surroundings);
-  checkReferences(written, [...workers, ...written]);
   const agents = written.map(asReviewer);
   const voters = agents.filter((reviewer) => reviewer.enabled).length;
   if (voters > 0 && (values.min_verdicts ?? 0) > voters) {
     at('min_verdicts').notice(`min_verdicts is more than the ${voters} enabled reviewers, so no review can pass`);
   }
-  return { ...values, agents };
+  const by_path = readPathRules(at('by_path'));
+  const isWeighted = [values, ...by_path].some(({ verdict_strategy }) => verdict_strategy === 'WEIGHTED');
+  if (isWeighted && voters > 0 && agents.every(({ enabled, weight }) => !enabled || weight === 0)) {
+    at('agents').fault('every weight is 0, so WEIGHTED has nothing to count; give a reviewer some weight');
+  }
+  return { ...values, agents, by_path };
 }
 
-function asReviewer({ agent, values }: WrittenAgent): Reviewer {
+/** A list of rules, or a mapping from globs to strategies. */
+function readPathRules(section: Place): Team['review']['by_path'] {
+  const rules = section.items().flatMap((item) => {
+    if (!isMapping(item.value) || item.keys.some((key) => Object.hasOwn(pathRuleForm.shape, key))) return [item];
+    return item.keys.map((paths) => {
+      const said = item.at(paths);
+      return said.holding({ paths, ...(isMapping(said.value) ? said.value : { verdict_strategy: said.value }) });
+    });
+  });
+  return rules.flatMap((rule) => {
+    const faults = rule.findings.faults.length;
+    const { paths = [], strategy, verdict_strategy = strategy } = readForm(rule, pathRuleForm).values;
+    if (paths.length > 0 && verdict_strategy) return [{ paths, verdict_strategy }];
+    if (rule.findings.faults.length === faults) {
+      rule.fault('needs paths and a strategy, as in { paths: ["src/payments/**"], verdict_strategy: ALL_PASS }');
+    }
+    return [];
+  });
+}
+
+function asReviewer({ agent, values, at, isRoleFile }: WrittenAgent): Reviewer {
+  for (const [key, instead] of Object.entries(WORKERS_KEYS)) {
+    const place = at(key as keyof typeof WORKERS_KEYS);
+    if (place.isEmpty) continue;
+    // A role file may serve a worker too.
+    if (isRoleFile) place.notice(`"${key}" doesn't apply to a reviewer, and is ignored: ${instead}`);
+    else place.fault(`doesn't apply to a reviewer: ${instead}`);
+  }
   const { weight, focus, enabled } = values;
   return reviewerSchema.parse({ ...agent, weight, focus, enabled, rights: { ...agent.rights, write: false } });
 }

@@ -1,16 +1,24 @@
-import { type Constraint, priceSchema, type Team } from '@crewbus/protocol';
+import { type Constraint, GUARDS, priceSchema, type Team, type teamSchema } from '@crewbus/protocol';
+import type { z } from 'zod';
 import { readForm } from '../forms/read-form.ts';
 import { sandboxForm, sandboxMode } from '../forms/sandbox-form.ts';
-import { artifactsForm, constraintForm, mergeRulesForm, priceForm } from '../forms/team-form.ts';
+import { artifactsForm, constraintForm, guardsForm, mergeRulesForm, priceForm } from '../forms/team-form.ts';
+import { choice, commaList, flag } from '../forms/values.ts';
 import { isMapping, type Place } from '../source/place.ts';
 import type { TeamFiles } from './team-files.ts';
 
-type MergeRules = Team['merge_rules'];
+type MergeRules = z.input<typeof teamSchema>['merge_rules'];
+type Guard = (typeof GUARDS)[number];
 
 /** The rules under `artifacts` and those at the top level are combined, and the stricter wins. */
 export function readMergeRules(section: Place, artifacts: Place, autoMerge: boolean): MergeRules {
-  const inner = readForm(readForm(artifacts, artifactsForm).at('merge_rules'), mergeRulesForm).values;
-  const outer = readForm(section, mergeRulesForm).values;
+  const { values: inner, at: atInner } = readForm(readForm(artifacts, artifactsForm).at('merge_rules'), mergeRulesForm);
+  const { values: outer, at: atOuter } = readForm(section, mergeRulesForm);
+  const guards = [readGuards(atInner('guards')), readGuards(atOuter('guards'))];
+  const isGuarded = (guard: Guard): boolean =>
+    guards.some((set) => set[guard]) || guards.every((set) => set[guard] !== false);
+  const least = (key: 'max_new_todos' | 'max_parallel' | 'flaky_retries'): number | undefined =>
+    [inner[key], outer[key]].filter((value) => value !== undefined).sort((a, b) => a - b)[0];
   const both = (a: string[] = [], b: string[] = []): string[] => [...a.filter((entry) => !b.includes(entry)), ...b];
   const approvals = [inner.approval, outer.approval];
   const approvalGlobs = approvals.flatMap((approval) => (Array.isArray(approval) ? approval : []));
@@ -21,11 +29,23 @@ export function readMergeRules(section: Place, artifacts: Place, autoMerge: bool
     protected: both(inner.protected, outer.protected),
     approval: !autoMerge || approvals.includes('all') ? 'all' : byGlobs,
     require_tests: Boolean(inner.require_tests || outer.require_tests),
-    guards: { deleted_tests: true, skipped_tests: true, changed_checks: true },
-    max_parallel: 3,
-    flaky_retries: 1,
+    max_new_todos: least('max_new_todos'),
+    guards: Object.fromEntries(GUARDS.map((guard) => [guard, isGuarded(guard)])),
+    max_parallel: least('max_parallel'),
+    flaky_retries: least('flaky_retries'),
     auto_land: outer.auto_land ?? inner.auto_land ?? false,
   };
+}
+
+/** A switch for each, one switch for all, or a list of those that stay on. */
+function readGuards(section: Place): Partial<Record<Guard, boolean>> {
+  if (section.isEmpty || isMapping(section.value)) return readForm(section, guardsForm).values;
+  const word = String(section.value).toLowerCase();
+  const forAll = flag.safeParse(word === 'all' || word === 'none' ? word === 'all' : word).data;
+  if (forAll !== undefined) return Object.fromEntries(GUARDS.map((guard) => [guard, forAll]));
+  const { data: listed, error } = commaList(choice(GUARDS)).safeParse(section.value);
+  for (const { message } of error?.issues ?? []) section.fault(message);
+  return Object.fromEntries(GUARDS.map((guard) => [guard, listed?.includes(guard) ?? true]));
 }
 
 /** A list, the path of a file with one, or else the repository's own file. */

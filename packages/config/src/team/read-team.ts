@@ -30,7 +30,7 @@ export async function readTeam(
     ...values,
     orchestrator: orchestrator && { ...orchestrator.agent, rights: { ...orchestrator.agent.rights, write: false } },
     agents: workers.length > 0 ? workers.map(({ agent }) => agent) : [{ name: cli, program: { kind: 'cli', cli } }],
-    review: await readReview(sections.review ?? at('review'), workers, surroundings),
+    review: await readReview(sections.review ?? at('review'), surroundings),
     merge_rules: readMergeRules(at('merge_rules'), at('artifacts'), values.auto_merge ?? true),
     constraints: await readConstraints(at('constraints'), files),
     prices: readPrices(at('prices')),
