@@ -9,8 +9,10 @@ if (isInClone && global === 'true' && copies !== 'true') {
   process.exit(1);
 }
 
-if (existsSync('node_modules/esbuild')) await import('./build.js');
-else {
+if (existsSync('node_modules/esbuild')) {
+  await import('./build.js');
+  await import('./write-licenses.js');
+} else {
   // This install runs `prepare` again. It overrides what the command that started us may have been given.
   const args = ['ci', '--include=dev', '--global=false', '--dry-run=false', '--prefix=.'];
   process.exit(spawnSync('npm', args, { stdio: ['ignore', 2, 2] }).status ?? 1);

@@ -2,7 +2,7 @@
 // registry, since the base image is made here. The containers get namespaces of their own, which end with the test.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runnerImport } from 'vite';
@@ -29,7 +29,8 @@ const compose =
   refuse('This suite needs Docker Compose 2.24 or later on PATH, as docker-compose.');
 
 const { makeBaseFiles } = (await runnerImport(join(root, 'test/compose/base-files.ts'))).module;
-const base = await makeBaseFiles(join(root, '.cache/compose'));
+// Outside the checkout, so that every clone on this machine shares it.
+const base = await makeBaseFiles(join(homedir(), '.cache/crewbus/compose-test'));
 
 const home = mkdtempSync(join(tmpdir(), 'crewbus-compose-'));
 process.on('exit', () => rmSync(home, { recursive: true, force: true }));

@@ -44,6 +44,7 @@ test('the tarball has every file of the build, and neither source nor tests', as
     .filter((entry) => entry.isFile() && !entry.name.endsWith('.cjs'))
     .map((entry) => path.relative(CHECKOUT, path.join(entry.parentPath, entry.name)));
   expect(files.filter((file) => file.startsWith('dist/')).sort()).toEqual(built.sort());
+  expect(files).toContain('dist/third-party-licenses.txt');
   expect(files.filter((file) => /^(packages|services|test|scripts|node_modules)\//.test(file))).toEqual([]);
 });
 
