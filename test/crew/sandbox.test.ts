@@ -49,6 +49,14 @@ describe.runIf(HAS_SANDBOX)('in the sandbox', () => {
     expect([existsSync(`${root}/stray`), project.git('status', '--porcelain')]).toEqual([false, '']);
   });
 
+  test('replay --recheck --sandbox confines checks that were recorded without a sandbox', async () => {
+    const project = newProject();
+    await project.json(project.planned({ a: 'echo x > a' }, checkedBy(`echo ran > ${project.board}/check; true`)));
+    project.post('check', 'untouched');
+    await project.json(['replay', '--recheck', '--sandbox']);
+    expect(project.posted('check')).toBe('untouched');
+  });
+
   test('nothing outlives a runner that is killed', async () => {
     const project = newProject();
     const daemon = `setsid env -i sh -c 'touch "$1/up"; sleep 300; :' daemon-of-${project.root} "$BOARD"`;

@@ -1,4 +1,6 @@
+import { sandboxSettingsSchema } from '@crewbus/protocol';
 import { describe, expect, it } from 'vitest';
+import { HAS_SANDBOX } from '../../agents/test/support/sandbox-bench.ts';
 import { HAS_LFS, ScratchRepository, slotOn } from './scratch-workspace.ts';
 
 function withSubmodules(): ScratchRepository {
@@ -35,6 +37,29 @@ describe('a workspace', () => {
     await slot.checkOut();
     expect(slot.sh('cat libs/*/inner/file; ls unused')).toBe('inner\nbuilt');
     expect(scratch.picture()).toBe(before);
+  });
+
+  it.runIf(HAS_SANDBOX && HAS_LFS)(
+    'lets git in the sandbox read submodules, LFS files and borrowed objects',
+    async () => {
+      const scratch = withSubmodules();
+      scratch.commit(`git lfs install --local; git config lfs.storage ../../elsewhere; git lfs track '*.bin' >&2
+      echo old > old.bin`);
+      scratch.sh(
+        'mv .git/objects ../lent; mkdir -p .git/objects/info; echo ../../../lent > .git/objects/info/alternates',
+      );
+      const slot = await slotOn(scratch, { sandbox: sandboxSettingsSchema.parse({ mode: 'required' }) });
+      await slot.checkOut();
+      const restore = 'rm old.bin libs/*/inner/file && git checkout old.bin && git -C libs/*/inner checkout file';
+      expect(await slot.verify(restore, 'grep old old.bin', 'git log --stat')).toMatchObject({ kind: 'passed' });
+    },
+  );
+
+  it('leaves hidden files out of the objects of a submodule too', async () => {
+    const slot = await slotOn(withSubmodules());
+    await slot.checkOut({ hidden: ['libs/*/inner/file'] });
+    const count = (text) => `git cat-file --batch --batch-all-objects | grep -acx ${text} || true`;
+    expect(slot.sh(`cd libs/*; ${count('outer')}; cd inner; ${count('inner')}; git fsck; git status -s`)).toBe('1\n0');
   });
 
   it('says what to do when a submodule lacks its commit', async () => {

@@ -96,7 +96,7 @@ describe.runIf(HAS_SANDBOX)("the sandbox's network", () => {
       '.codex/config.toml': `base_url = "http://a.test:${port}/v1"\n# base_url = "http://b.test:${port}"`,
     });
     const script = fetching(`a.test:${port}`, `b.test:${port}`, `localhost:${port}`);
-    const env = { OPENAI_BASE_URL: `http://127.0.0.1:${port}/v1` };
+    const env = { OPENAI_BASE_URL: `http://127.0.0.1:${port}/v1`, SHOP_BASE_URL: `http://b.test:${port}` };
     const agent = { program: { kind: 'cli', cli: 'codex' } };
     expect(lines((await bench.run(script, { env, agent })).stdout)).toEqual([
       `a.test:${port}`,
@@ -112,11 +112,13 @@ describe.runIf(HAS_SANDBOX)("the sandbox's network", () => {
     const bench = new SandboxBench();
     bench.write({
       'my shop/.npmrc': '@shop:registry=http://project.test/npm/',
+      'my shop/pyproject.toml':
+        '[project.urls]\nSource = "http://agent.test"\n[[tool.uv.index]]\nurl = "http://uv.test"',
       '.config/pip/pip.conf': '[global]\nindex-url = http://me:token@user.test/simple',
       '.local/share/crewbus/shop/slots/1/work/.npmrc': 'registry=http://agent.test/',
       '../bin/npm': '#!/bin/sh\necho https://default.test/',
     });
-    const open = ['project.test', 'user.test', 'default.test', 'deep.down.example.test', '192.0.2.7'];
+    const open = ['project.test', 'uv.test', 'user.test', 'default.test', 'deep.down.example.test', '192.0.2.7'];
     const { stdout } = await bench.run(`${fetching(...open, 'agent.test', 'example.test')}; printenv http_proxy`, {
       env: { http_proxy: process.env.http_proxy },
       settings: { allow_hosts: ['*.example.test', '192.0.2.7'] },

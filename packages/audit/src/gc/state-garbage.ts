@@ -46,12 +46,18 @@ function serviceGarbage({ files, log, lock }: StateFolder, service: 'runner' | '
     ];
   }
   const cache = `${service}/artifacts`;
+  const conversations = `${service}/conversations`;
   const cached = files
     .list(cache, 'folder', /^[0-9a-f]{2}$/)
     .flatMap((shard) => files.list(shard, 'file', /^[0-9a-f]{64}$/));
   return [
     ...files.garbage(`${service}/slots`, 'worktrees', files.list(`${service}/slots`, 'folder', /^\d+$/)),
     ...files.garbage(cache, 'cached artifacts', [...cached, ...files.list(cache, 'file', PARTIAL_FILE)]),
+    ...files.garbage(
+      conversations,
+      "sandboxed CLIs' conversations",
+      files.list(conversations, 'folder', /^[0-9a-f]{16}$/),
+    ),
     ...files.garbage(`${service}/jobs`, 'jobs that are in the log', jobs),
   ];
 }

@@ -23,6 +23,8 @@ export interface Recheck {
 
 export interface RecheckRequest {
   lastSeq?: number;
+  /** In place of the recorded settings. */
+  override?: Partial<Preparation>;
   signal: AbortSignal;
   onResult: (recheck: Recheck) => void;
 }
@@ -47,7 +49,8 @@ export async function recheckTips(record: RunRecord, request: RecheckRequest): P
     const rechecks: Recheck[] = [];
     for (const tip of tips) {
       if (tip.parcel) await workspace.repository.receive(tip.parcel, record.artifacts);
-      const recheck = await recheckTip(workspace, tip, request.signal);
+      const preparation = { ...tip.preparation, ...request.override };
+      const recheck = await recheckTip(workspace, { ...tip, preparation }, request.signal);
       request.onResult(recheck);
       rechecks.push(recheck);
     }

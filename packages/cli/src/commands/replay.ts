@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { hideFromSandboxes, onMissingSandbox } from '@crewbus/agents';
 import { eventsOf, type Recheck, type RunRecord, rebuildRepository, recheckTips } from '@crewbus/audit';
+import { sandboxSettingsSchema } from '@crewbus/protocol';
 import { counted, fold, type RunState, shortId, summaryOf } from '@crewbus/run-state';
 import { type Command, InvalidArgumentError } from 'commander';
 import { EXIT, UsageError } from '../exit.ts';
@@ -14,10 +15,13 @@ interface ReplayOptions extends CommonOptions {
   readonly at?: number;
   readonly into?: string;
   readonly recheck?: boolean;
+  readonly sandbox?: boolean;
   readonly from?: string;
 }
 
 const OUTPUT_LINES_SHOWN = 20;
+/** Whoever made a record chose its settings. */
+const DISTRUST = { sandbox: sandboxSettingsSchema.parse({ mode: 'required' }), env: [] };
 
 export function addReplay(program: Command): void {
   addCommand(program, {
@@ -29,6 +33,7 @@ export function addReplay(program: Command): void {
     .option('--at <seq>', 'stop after this event', parseSeq)
     .option('--into <dir>', "rebuild the run's commits in a new repository")
     .option('--recheck', "execute the recorded checks again, on each of the branch's tips")
+    .option('--sandbox', 'with --recheck: require the sandbox, whatever the record says, and pass no variables')
     .option('--from <file>', 'read an export, in place of the state folder')
     .action((options: ReplayOptions) => withRecord(options.from, options, (record) => replay(record, options)));
 }
@@ -45,7 +50,12 @@ async function replay(record: RunRecord, options: ReplayOptions): Promise<void> 
   hideFromSandboxes(options.state);
   onMissingSandbox(say);
   const rechecks = options.recheck
-    ? await recheckTips(record, { lastSeq, signal: interruption(), onResult })
+    ? await recheckTips(record, {
+        lastSeq,
+        override: options.sandbox ? DISTRUST : {},
+        signal: interruption(),
+        onResult,
+      })
     : undefined;
   const differing = rechecks?.filter(({ differs }) => differs).length;
   if (differing) process.exitCode = EXIT.failed;

@@ -43,9 +43,9 @@ export function fileView(env: Record<string, string>, sandbox: Sandbox): FileVie
   if (keptHome) removeSettings(keptHome);
 
   for (const path of [...SYSTEM, ...toolchainPaths(env, wordsOf(occupant?.agent), home)]) table.show('read', path);
+  for (const path of [...CREDENTIALS, checkout.root, checkout.commonDir]) table.hide(expandHome(path, home));
   for (const path of ['/tmp', '/var/tmp']) table.replaceFolder(path);
   if (home !== '/') table.replaceFolder(home, keptHome);
-  for (const path of [...CREDENTIALS, checkout.root, checkout.commonDir]) table.hide(expandHome(path, home));
   for (const path of settings.readable) table.show('read', expandHome(path, home));
   for (const path of settings.writable) table.show('write', ensured(expandHome(path, home)));
   for (const path of servicePaths) table.hideWholly(path);

@@ -6,6 +6,9 @@ import { asLines, textOf, urlsAfter } from './urls-in-settings.ts';
 
 /** As in OPENAI_BASE_URL, `base_url = "…"`, `"baseURL": "…"` and `--openai-api-base`. */
 const MODEL_ADDRESS = /base[_-]?url|api[_-]?base|(?:openai|code_assist)_endpoint/;
+/** A project's own BASE_URL is no model's. */
+const MODEL_VARIABLE =
+  /^(ANTHROPIC|OPENAI|AZURE|GOOGLE|GEMINI|CODE_ASSIST|OLLAMA|OPEN(ROUTER|CODE)|DEEPSEEK|AIDER|QWEN)_/;
 
 export interface HostPolicy {
   /** Those that are known before the program starts. */
@@ -33,7 +36,10 @@ export function hostPolicy(env: Record<string, string>, { settings, checkout, oc
 function modelHosts({ agent }: Occupant, env: Record<string, string>): string[] {
   const { hosts, settings } = footprintOf(agent.program, env);
   const files = settings.filter((file) => /\.(jsonc?|toml|ya?ml|env)$/.test(file));
-  return [...hosts, ...urlsAfter(MODEL_ADDRESS, [asLines(env), wordsOf(agent).join(' '), ...files.map(textOf)])];
+  return [
+    ...hosts,
+    ...urlsAfter(MODEL_ADDRESS, [asLines(env, MODEL_VARIABLE), wordsOf(agent).join(' '), ...files.map(textOf)]),
+  ];
 }
 
 function rulesOf(texts: string[]): HostRule[] {

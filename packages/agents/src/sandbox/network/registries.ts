@@ -6,10 +6,20 @@ import { superviseProcess } from '../../process/supervise-process.ts';
 import { homeOf } from '../files/paths.ts';
 import { asLines, textOf, urlsAfter } from './urls-in-settings.ts';
 
-const EITHER_PLACE = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.cargo/config.toml'];
-const IN_CHECKOUT = [...EITHER_PLACE, 'bunfig.toml', 'requirements.txt', 'pyproject.toml', 'uv.toml', 'Gemfile'];
-const IN_HOME = [...EITHER_PLACE, '.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml', '.config/go/env'];
-const REGISTRY = /registry(?:Server)?|index(?:[_-]url)?|GOPROXY|(?<=^|\n)source|(?<=^|\n)url/;
+const REGISTRY = /registry(?:Server)?|index[_-]url|GOPROXY/;
+const PACKAGE_VARIABLE = /^(npm_config_|(YARN|BUN|PIP|UV)_|GOPROXY$)/i;
+/** The `url` of a table such as `[[tool.uv.index]]` or `[[tool.poetry.source]]`. */
+const INDEX_TABLE = /index[_-]url|(?:index|source)\]\][^[]*?\burl/;
+
+/** Files of settings, in the checkout or the home folder, with what comes before a registry's address in each. */
+const SETTINGS: [string, RegExp][] = [
+  ['.npmrc .yarnrc .yarnrc.yml bunfig.toml .bunfig.toml .config/go/env', REGISTRY],
+  ['requirements.txt .config/pip/pip.conf .pip/pip.conf', REGISTRY],
+  ['pyproject.toml uv.toml .config/uv/uv.toml Pipfile', INDEX_TABLE],
+  ['.cargo/config.toml', /registry|index/],
+  ['Gemfile', /\bsource/],
+  ['.m2/settings.xml', /<url/],
+];
 
 /** Each prints the addresses that it would fetch packages from. */
 const QUESTIONS = [
@@ -25,12 +35,10 @@ const answers = new Map<string, Promise<string[]>>();
 
 /** From the user's own files. A worktree's would let an agent open any host. */
 export function configuredRegistries(checkout: string, env: Record<string, string>): string[] {
-  const home = homeOf(env);
-  const files = [...IN_CHECKOUT.map((name) => join(checkout, name)), ...IN_HOME.map((name) => join(home, name))];
-  const maven = textOf(join(home, '.m2/settings.xml')).replace(/<!--.*?-->/gs, '');
+  const textsOf = (name: string): string[] => [checkout, homeOf(env)].map((folder) => textOf(join(folder, name)));
   return [
-    ...urlsAfter(REGISTRY, [asLines(env), ...[...files, '/etc/pip.conf'].map(textOf)]),
-    ...urlsAfter(/<url/, [maven]),
+    ...urlsAfter(REGISTRY, [asLines(env, PACKAGE_VARIABLE), textOf('/etc/pip.conf')]),
+    ...SETTINGS.flatMap(([names, key]) => urlsAfter(key, names.split(' ').flatMap(textsOf))),
   ];
 }
 

@@ -12,15 +12,17 @@ export function textOf(file: string): string {
   }
 }
 
-export function asLines(env: Record<string, string>): string {
+/** The variables whose names match. */
+export function asLines(env: Record<string, string>, names: RegExp): string {
   return Object.entries(env)
+    .filter(([name]) => names.test(name))
     .map(([name, value]) => `${name}=${value}`)
     .join('\n');
 }
 
-/** The URLs that are given for a key, in INI, TOML, YAML, JSON or a command line. Lines of comment don't count. */
+/** The URLs that are given for a key, in INI, TOML, YAML, JSON, XML or a command line. Comments don't count. */
 export function urlsAfter(key: RegExp, texts: string[]): string[] {
   const assignment = new RegExp(`(?:${key.source})["']?[\\s:=>]+["']?(?:sparse\\+)?(https?://[^\\s"'<]+)`, 'gi');
-  const lines = texts.map((text) => text.replace(/^[ \t]*(#|;|\/\/ ).*/gm, '')).join('\n');
+  const lines = texts.map((text) => text.replace(/^[ \t]*(#|;|\/\/ ).*|<!--[\s\S]*?-->/gm, '')).join('\n');
   return [...lines.matchAll(assignment)].flatMap(([, urls = '']) => urls.split(/[,|](?=http)/));
 }
