@@ -31,7 +31,7 @@ test('an agent plans, submits, follows, answers and reads, and nothing lands alt
     'submit',
   ]);
   const docs = readFileSync(new URL('../../docs/mcp.md', import.meta.url), 'utf8');
-  for (const name of names) expect(docs).toContain(`| \`${name}\` |`);
+  for (const name of names) expect(docs).toContain(`\n| \`${name}\` `);
 
   const progress = [];
   const { plan } = await call('plan', { goal: 'Price it' }, { onprogress: (news) => progress.push(news) });

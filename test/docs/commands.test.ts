@@ -52,7 +52,7 @@ test.each(PAGES)('the commands in %s parse', (page) => {
     .filter(({ text }) => text.startsWith('crewbus '))
     .map(({ text }) => text.replace(/ (\[[a-z]+\]|<[a-z]+>|…)|[[\]]/g, ''));
   expect([
-    ...lines.flatMap((line) => faultsIn(line, { exported })),
+    ...lines.flatMap((line) => faultsIn(line.replace(' …', ''), { exported, mayBePartial: line.includes(' …') })),
     ...mentions.flatMap((line) => faultsIn(line, { mayBePartial: true })),
   ]).toEqual([]);
 });

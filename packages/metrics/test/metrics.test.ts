@@ -90,7 +90,7 @@ describe('a run whose answers are known', () => {
   test('as the docs say, which define every figure', () => {
     const docs = readFileSync(new URL('../../../docs/metrics.md', import.meta.url), 'utf8');
     for (const [name, describeIt] of Object.entries(FIGURES)) {
-      expect(docs).toContain(`| ${name} |`);
+      expect(docs).toMatch(new RegExp(`^\\| ${name} +\\|`, 'm'));
       expect(docs).toContain(`\n${name.padEnd(17)}${describeIt(measure(shop(), { escaped: [] }).total)}\n`);
     }
   });
