@@ -12,14 +12,16 @@ export interface MarkdownReport {
 
 interface Line {
   readonly text: string;
-  /** In a code fence or a block quote. */
+  /** In a code fence, a block quote or a diff. */
   readonly isSetOff: boolean;
 }
 
 /** These match a line without its emphasis. A PASS must stand alone, and a FAIL may say more. */
 const PASS = /^ {0,3}(?:#{1,6} |[-*] )?(?:(?:final|overall) )?verdict ?[:：] ?(?:✅ ?)?pass(?:ed)?(?: ?✅|\.)?$/iu;
 const FAIL = /^[\W\d]*(?:\w+ )?verdict\W+fail(?:ed)?\b/i;
-const ITEM = /^[\W\d]*?\[(block(?:er|ing)?|suggest(?:ion)?|note)\](?!\()[\s:*_-]*(.*)/i;
+/** The label leads its line, or stands in a heading, a list item or a row that doesn't say "no [Block] items". */
+const ITEM =
+  /^(?:[\W\d]*?|\s*(?:[-*#|]+|\d+[.)]) (.{1,300}?))(?<!\b(?:no|any|zero|without) \W{0,2})\[(block(?:er|ing)?|suggest(?:ion)?|note)\](?!\()[\s:*_-]*(.*)/i;
 const NOTHING =
   /^\W*(?:(?:items|issues|findings)\W+)?(?:none|n\/a|0|nothing|no (?:\w+ )?(?:issues|findings))(?: found)?\W*$/i;
 const PLACE = /([\w./@-]{1,300}\.\w{1,10}|[\w./@-]{1,300}\/[\w-]{1,100}):(\d+)/;
@@ -40,12 +42,12 @@ export function readMarkdown(markdown: string, quotations: Quotations): Markdown
 
 /** An item runs to the next item, heading, rule or verdict. */
 function itemOf([first, ...rest]: Line[]): Finding[] {
-  const [, level, title = ''] = ITEM.exec(first?.text ?? '') ?? [];
+  const [, lead = '', level, title = ''] = ITEM.exec(first?.text ?? '') ?? [];
   const isEnd = ({ text, isSetOff }: Line): boolean =>
     ITEM.test(text) || (!isSetOff && /^(#{1,6} |---|\W*(\w+ )?verdict\b)/i.test(plain(text)));
   const end = rest.findIndex(isEnd);
   const body = rest.slice(0, end === -1 ? undefined : end).map(({ text }) => text);
-  const text = [title.replace(/\*\*$/, ''), ...body].join('\n').trim();
+  const text = [lead + title.replace(/\*\*$/, ''), ...body].join('\n').trim();
   if (NOTHING.test(text)) return [];
   const [, file, line] = PLACE.exec(text) ?? [];
   return findingOf({ level, file, line, text: text || 'The reviewer gave no reason.' }, 'note');
@@ -57,7 +59,7 @@ function linesOf(markdown: string): Line[] {
   return unwrapped.split(/\r?\n/).map((whole): Line => {
     const text = whole.slice(0, LINE_LENGTH);
     const [, mark = '', info] = /^\s*(`{3,}|~{3,})([^`]*)$/.exec(text) ?? [];
-    const isSetOff = fence !== '' || mark !== '' || /^\s*>/.test(text);
+    const isSetOff = fence !== '' || mark !== '' || /^(\s*>|\+)/.test(text);
     if (fence === '') fence = mark;
     else if (mark.startsWith(fence) && info?.trim() === '') fence = '';
     return { text, isSetOff };

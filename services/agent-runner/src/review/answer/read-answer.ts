@@ -25,7 +25,7 @@ export function readAnswer(reply: { result: unknown; text: string }, prompt: str
   const written = textOf(fields.report) ?? '';
   const summary = textOf(fields.summary) ?? '';
   const report = excerpt([prose, written, summary].filter(Boolean).join('\n\n'), REPORT_LENGTH);
-  const markdown = readMarkdown(prose || written, quotations);
+  const markdown = readMarkdown([prose, written].join('\n\n'), quotations);
   const [verdict, status] = [keywordOf(fields.verdict), keywordOf(fields.status)];
   const question = status === 'blocked' ? textOf(fields.question ?? summary) : null;
   if (question !== null) return { outcome: { kind: 'question', question: excerpt(question) }, report };
