@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { GitError } from './errors.ts';
@@ -90,11 +90,16 @@ export class Git {
     await ended;
   }
 
+  /** For a git that lives on, and that the caller talks to. */
+  spawn(args: string[]): ChildProcessWithoutNullStreams {
+    return spawn('git', args, { cwd: this.folder, env: this.env });
+  }
+
   private start(
     args: string[],
     { input, answers = [] }: GitOptions,
   ): { output: Readable; ended: Promise<Omit<GitOutput, 'stdout'>> } {
-    const child = spawn('git', args, { cwd: this.folder, env: this.env });
+    const child = this.spawn(args);
     // Git may fail before it has read everything. Its exit code tells.
     child.stdin.on('error', () => {});
     if (input instanceof Readable) {

@@ -4,8 +4,9 @@ import { writeFileWhole } from '@crewbus/artifacts';
 import { matcherOf } from '@crewbus/protocol';
 import { GitError } from '../errors.ts';
 import { foldersBehind } from '../private/borrowing.ts';
+import type { FileTree } from '../private/file-tree.ts';
 import type { PrivateRepository } from '../private/private-repository.ts';
-import { MODES, type TreeEntry } from '../private/trees.ts';
+import type { TreeEntry } from '../private/trees.ts';
 import { type Edit, type Exemptions, editsIn, treeWith } from './edits.ts';
 import { Layer } from './layer.ts';
 import { PathSet } from './path-set.ts';
@@ -32,9 +33,8 @@ interface State extends Layout {
 interface Contents {
   top: Layer;
   submodules: Layer[];
-  /** Of every layer, with paths from the top. */
-  entries: TreeEntry[];
-  tracked: PathSet;
+  /** Of every layer. */
+  tracked: FileTree;
 }
 
 /**
@@ -71,7 +71,7 @@ export class Checkout {
 
   /** Leaves the layout's files and nothing else. `foreign` paths stay too, unless the tree collides with any. */
   async reset(layout: Layout, foreign: string[]): Promise<{ keptForeign: boolean }> {
-    const { top, submodules, entries, tracked } = await this.contentsOf(layout);
+    const { top, submodules, tracked } = await this.contentsOf(layout);
     const state = { ...layout, head: layout.commit, busy: true };
     this.save(state);
     const keptForeign = !foreign.some((file) => tracked.collidesWith(file));
@@ -86,7 +86,7 @@ export class Checkout {
       const head = await writeThrowaway(layer, isHidden && ((file) => isHidden(layer.prefix + file)));
       if (layer === top) state.head = head;
     }
-    for (const { path: file, mode } of entries) if (mode !== MODES.gitlink && isHidden?.(file)) this.folder.erase(file);
+    for (const { path: file } of isHidden ? tracked.entries() : []) if (isHidden?.(file)) this.folder.erase(file);
     this.save({ ...state, busy: false });
     return { keptForeign };
   }
@@ -115,7 +115,10 @@ export class Checkout {
 
   /** The files of the layout, or of another tree, those of submodules included. */
   async entriesOf(tree: string): Promise<TreeEntry[]> {
-    return (await this.contentsOf({ ...this.current(), tree })).entries;
+    const { top, submodules } = await this.contentsOf({ ...this.current(), tree });
+    return [top, ...submodules].flatMap(({ prefix, files }) =>
+      files.entries().map((entry) => ({ ...entry, path: prefix + entry.path })),
+    );
   }
 
   /** Everything that is neither tracked nor foreign, ignored or not, in the form that `foreign` takes. */
@@ -135,8 +138,10 @@ export class Checkout {
 
   /** No commit of the top repository can hold these. */
   async editsInSubmodules(foreign: string[]): Promise<string[]> {
-    const { submodules, entries } = await this.contentsOf(this.current());
-    const gitlinks = entries.filter(({ mode }) => mode === MODES.gitlink).map((entry) => entry.path);
+    const { top, submodules } = await this.contentsOf(this.current());
+    const gitlinks = [top, ...submodules].flatMap((layer) =>
+      layer.gitlinks().map((entry) => layer.prefix + entry.path),
+    );
     if (gitlinks.length === 0) return [];
     const exemptions = this.exemptions(foreign);
     const isThere = (folder: string): boolean => this.folder.stat(folder)?.isDirectory() === true;
@@ -185,11 +190,8 @@ export class Checkout {
     if (this.contents?.top.commit === commit && this.contents.top.tree === tree) return this.contents;
     const top = await Layer.top(this.repository, this.folder.root, commit, tree);
     const submodules = await top.submodules();
-    const entries = top.entries.concat(
-      submodules.flatMap(({ prefix, entries }) => entries.map((entry) => ({ ...entry, path: prefix + entry.path }))),
-    );
-    const tracked = new PathSet(entries.map((entry) => (entry.mode === MODES.gitlink ? `${entry.path}/` : entry.path)));
-    this.contents = { top, submodules, entries, tracked };
+    const tracked = top.files.withSubmodules((place) => submodules.find(({ prefix }) => prefix === `${place}/`)?.files);
+    this.contents = { top, submodules, tracked };
     return this.contents;
   }
 

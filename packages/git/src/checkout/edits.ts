@@ -29,10 +29,9 @@ const OWNER_RUNS = 0o100;
 export async function editsIn(layer: Layer, { isForeign, isHidden }: Exemptions): Promise<Edit[]> {
   const folder = new WorkFolder(layer.root);
   const candidates = await candidatesIn(layer, folder, isForeign);
-  const tracked = new Map(layer.entries.filter(({ path }) => candidates.has(path)).map((entry) => [entry.path, entry]));
   return [...candidates].flatMap((path): Edit[] => {
     const stats = folder.stat(path);
-    const entry = tracked.get(path);
+    const entry = layer.files.entryAt(path);
     if (!stats && path.includes('\uFFFD')) return [{ path, kind: 'misnamed' }];
     if (!stats?.isFile() && !stats?.isSymbolicLink()) {
       return entry && !isHidden(layer.prefix + path) ? [{ path, kind: 'deleted' }] : [];
@@ -48,7 +47,7 @@ async function candidatesIn(
   folder: WorkFolder,
   isForeign: Exemptions['isForeign'],
 ): Promise<Set<string>> {
-  const submodules = new PathSet(layer.entries.filter(({ mode }) => mode === MODES.gitlink).map(({ path }) => path));
+  const submodules = new PathSet(layer.gitlinks().map(({ path }) => path));
   for (let depth = 0; ; depth++) {
     const listed = await layer.git().fields(['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
     const paths = listed

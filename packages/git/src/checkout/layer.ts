@@ -3,8 +3,9 @@ import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync, w
 import path from 'node:path';
 import { GitError, RepositoryError } from '../errors.ts';
 import type { Git } from '../git.ts';
+import type { FileTree } from '../private/file-tree.ts';
 import { PrivateRepository } from '../private/private-repository.ts';
-import { listTree, MODES, type TreeEntry } from '../private/trees.ts';
+import { MODES, type TreeEntry } from '../private/trees.ts';
 import { UserRepository } from '../user/user-repository.ts';
 
 /** One repository's share of a checkout: the top one's, or a submodule's. */
@@ -19,23 +20,27 @@ export class Layer {
     readonly commit: string,
     /** What is in the folder: the commit, or a tree with further work. */
     readonly tree: string,
-    readonly entries: TreeEntry[],
+    readonly files: FileTree,
   ) {
     this.indexFile = path.join(repository.gitDir, 'index');
   }
 
   static async top(repository: PrivateRepository, root: string, commit: string, tree: string): Promise<Layer> {
-    return new Layer(repository, root, '', commit, tree, await listTree(repository.git(), tree));
+    return new Layer(repository, root, '', commit, tree, await repository.fileTree(tree));
   }
 
   /** The submodules that the user has initialised, at any depth, outermost first. */
   async submodules(): Promise<Layer[]> {
     const layers: Layer[] = [];
-    for (const gitlink of this.entries.filter(({ mode }) => mode === MODES.gitlink)) {
+    for (const gitlink of this.gitlinks()) {
       const layer = await this.submodule(gitlink);
       if (layer) layers.push(layer, ...(await layer.submodules()));
     }
     return layers;
+  }
+
+  gitlinks(): TreeEntry[] {
+    return this.files.landmarks().filter(({ mode }) => mode === MODES.gitlink);
   }
 
   git(): Git {
@@ -63,7 +68,7 @@ export class Layer {
 
   /** New attributes change how unchanged files are written, which git doesn't notice. */
   private dropIndexIfAttributesChanged(): void {
-    const attributes = JSON.stringify(this.entries.filter((entry) => entry.path.endsWith('.gitattributes')));
+    const attributes = JSON.stringify(this.files.landmarks().filter(({ mode }) => mode !== MODES.gitlink));
     const file = path.join(this.repository.gitDir, 'index-attributes.json');
     if (existsSync(file) && readFileSync(file, 'utf8') === attributes) return;
     rmSync(this.indexFile, { force: true });
@@ -75,12 +80,12 @@ export class Layer {
     if (!existsSync(path.join(original, '.git'))) return null;
     const gitDir = path.join(this.repository.gitDir, 'submodules', createHash('sha256').update(place).digest('hex'));
     const repository = await PrivateRepository.open(gitDir, await UserRepository.open(original));
-    const entries = await listTree(repository.git(), commit).catch((error: unknown) => {
+    const files = await repository.fileTree(commit).catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       throw new RepositoryError(
         `the submodule ${original} lacks commit ${commit}; run "git submodule update --recursive", or fetch it there`,
       );
     });
-    return new Layer(repository, path.join(this.root, place), `${this.prefix}${place}/`, commit, commit, entries);
+    return new Layer(repository, path.join(this.root, place), `${this.prefix}${place}/`, commit, commit, files);
   }
 }

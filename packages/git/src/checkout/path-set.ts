@@ -24,9 +24,4 @@ export class PathSet {
   covers(path: string): boolean {
     return this.whole.has(path) || parentsOf(path).some((parent) => this.whole.has(parent));
   }
-
-  /** Whether `path` could not exist beside the paths of this set without changing one of them. */
-  collidesWith(path: string): boolean {
-    return this.covers(path) || this.folders.has(path);
-  }
 }

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import type { FileTree } from '../private/file-tree.ts';
 import type { PathSet } from './path-set.ts';
 import { childOf, openFolder } from './work-folder.ts';
 
@@ -14,18 +15,20 @@ const ITEMISED_PATHS = 200;
  * The outermost paths that are neither tracked nor kept. `git clean` would cost a process, and it overlooks pipes
  * and any `.git` in a tracked folder.
  */
-export function straysIn(root: string, tracked: PathSet, kept: PathSet): Stray[] {
+export function straysIn(root: string, tracked: FileTree, kept: PathSet): Stray[] {
   const strays: Stray[] = [];
-  const visit = (folder: Buffer, prefix: string): void => {
+  const visit = (folder: Buffer, prefix: string, tree: FileTree | undefined): void => {
     for (const entry of readdirSync(folder, { encoding: 'buffer', withFileTypes: true })) {
+      const name = entry.name.toString('latin1');
+      if (tree?.leaves.has(name) && !entry.isDirectory()) continue;
       const path = prefix + entry.name.toString();
-      if (kept.has(path) || (tracked.has(path) && !entry.isDirectory())) continue;
-      const place = childOf(folder, entry.name);
-      if ((tracked.hasFolder(path) || kept.hasFolder(path)) && openFolder(place)) visit(place, `${path}/`);
+      if (kept.has(path)) continue;
+      const [place, subtree] = [childOf(folder, entry.name), tree?.folders.get(name)];
+      if ((subtree || kept.hasFolder(path)) && openFolder(place)) visit(place, `${path}/`, subtree);
       else strays.push({ path, place });
     }
   };
-  if (openFolder(root)) visit(Buffer.from(root), '');
+  if (openFolder(root)) visit(Buffer.from(root), '', tracked);
   return strays;
 }
 

@@ -4,7 +4,7 @@ import type { Git } from '../git.ts';
 import { shallowBoundaries } from '../private/borrowing.ts';
 import { CREWBUS_IDENTITY } from '../private/commits.ts';
 import { type Config, type GitDirectory, lfsConfig, startGitDirectory } from '../private/git-directory.ts';
-import { listTree, MODES, putInIndex, type TreeEntry } from '../private/trees.ts';
+import { MODES, putInIndex, type TreeEntry } from '../private/trees.ts';
 import type { Layer } from './layer.ts';
 
 const BRANCH = 'work';
@@ -43,7 +43,7 @@ export async function writeThrowaway(layer: Layer, isHidden: ((file: string) => 
   layer.copyIndexTo(indexFile);
   if (isHidden) {
     const git = layer.git().with({ variables: { GIT_INDEX_FILE: indexFile } });
-    await putInIndex(git, removals(layer.entries, isHidden));
+    await putInIndex(git, removals(layer.files.entries(), isHidden));
     await copyObjects(git, [head, await git.line(['write-tree'])], gitDir);
   }
   return head;
@@ -91,7 +91,7 @@ function writeGitDirectory(gitDir: string, start: Start, config: Config): void {
 
 /** It has no parents, since the history holds the hidden files too. */
 async function commitWithout({ repository, commit }: Layer, isHidden: (file: string) => boolean): Promise<string> {
-  const hidden = removals(await listTree(repository.git(), commit), isHidden);
+  const hidden = removals((await repository.fileTree(commit)).entries(), isHidden);
   if (hidden.length === 0) return commit;
   const tree = await repository.withEntries(commit, hidden);
   const at = new Date().toISOString();

@@ -1,3 +1,7 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { deflateSync } from 'node:zlib';
+import { writeFileWhole } from '@crewbus/artifacts';
 import { GitError } from '../errors.ts';
 import { type Git, isObjectId, objectId } from '../git.ts';
 
@@ -19,25 +23,38 @@ export type Merge = { kind: 'clean'; tree: string } | { kind: 'conflict'; tree: 
 export const CREWBUS_IDENTITY = { name: 'Crewbus', email: 'crewbus@crewbus.invalid' };
 
 export async function readCommit(git: Git, commit: string): Promise<CommitLinks> {
-  const [header = ''] = (await git.line(['cat-file', 'commit', objectId(commit)])).split('\nauthor ');
+  return linksIn(await git.line(['cat-file', 'commit', objectId(commit)]));
+}
+
+export function linksIn(commitText: string): CommitLinks {
+  const [header = ''] = commitText.split('\nauthor ');
   const [tree = '', ...parents] = header.split('\n').map((line) => line.slice(line.indexOf(' ') + 1));
   return { tree, parents };
 }
 
-/** The same input gives the same id on any host. */
-export function writeCommit(git: Git, { tree, parents, message, author, at }: NewCommit): Promise<string> {
-  const date = `@${Math.floor(Date.parse(at) / 1000)} +0000`;
-  const variables = {
-    // Git refuses a name that is only punctuation.
-    GIT_AUTHOR_NAME: /[\p{L}\p{N}]/u.test(author) ? author.replaceAll('\0', '') : CREWBUS_IDENTITY.name,
-    GIT_AUTHOR_EMAIL: 'agent@crewbus.invalid',
-    GIT_AUTHOR_DATE: date,
-    GIT_COMMITTER_NAME: CREWBUS_IDENTITY.name,
-    GIT_COMMITTER_EMAIL: CREWBUS_IDENTITY.email,
-    GIT_COMMITTER_DATE: date,
-  };
-  const args = ['commit-tree', objectId(tree), ...parents.flatMap((parent) => ['-p', objectId(parent)])];
-  return git.with({ variables }).line(args, { input: `${message.replaceAll('\0', '').trimEnd()}\n` });
+/** The same input gives the same text, and so the same id, on any host. */
+export function textOfCommit({ tree, parents, message, author, at }: NewCommit): string {
+  const date = `${Math.floor(Date.parse(at) / 1000)} +0000`;
+  const name = /[\p{L}\p{N}]/u.test(author) ? author.replace(/[<>\p{Cc}]/gu, '').trim() : CREWBUS_IDENTITY.name;
+  return [
+    `tree ${objectId(tree)}`,
+    ...[...new Set(parents)].map((parent) => `parent ${objectId(parent)}`),
+    `author ${name} <agent@crewbus.invalid> ${date}`,
+    `committer ${CREWBUS_IDENTITY.name} <${CREWBUS_IDENTITY.email}> ${date}`,
+    '',
+    `${message.replaceAll('\0', '').trimEnd()}\n`,
+  ].join('\n');
+}
+
+/** Stores it as a loose object, which spares every task two git processes. */
+export function writeCommit(gitDir: string, commit: NewCommit): string {
+  const text = textOfCommit(commit);
+  const object = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
+  const id = createHash(commit.tree.length === 64 ? 'sha256' : 'sha1')
+    .update(object)
+    .digest('hex');
+  writeFileWhole(path.join(gitDir, 'objects', id.slice(0, 2), id.slice(2)), deflateSync(object), 0o444);
+  return id;
 }
 
 /** A conflict's tree holds the markers, which are labelled with the two commit ids. */

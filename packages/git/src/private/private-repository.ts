@@ -1,17 +1,20 @@
 import path from 'node:path';
 import { type ArtifactStore, writeFileWhole } from '@crewbus/artifacts';
 import type { Parcel, Scope } from '@crewbus/protocol';
-import { ParcelError } from '../errors.ts';
+import { GitError, ParcelError } from '../errors.ts';
 import { Git, objectId } from '../git.ts';
 import { packBundle, type Range, unpackBundle } from '../parcel/bundle.ts';
 import { packLfsFiles, storeLfsFiles } from '../parcel/lfs.ts';
 import { findViolations, type Violation } from '../scope/violations.ts';
 import type { UserRepository } from '../user/user-repository.ts';
 import { borrowFrom, copyShallowBoundaries } from './borrowing.ts';
-import { type CommitLinks, type Merge, mergeCommits, type NewCommit, readCommit, writeCommit } from './commits.ts';
+import { type CommitLinks, linksIn, type Merge, mergeCommits, type NewCommit, writeCommit } from './commits.ts';
+import type { FileTree } from './file-tree.ts';
 import { lfsConfig, startGitDirectory } from './git-directory.ts';
+import { type GitObject, ObjectReader } from './object-reader.ts';
+import { readFileTree } from './read-file-tree.ts';
 import { RecentAnswers } from './recent-answers.ts';
-import { type Difference, diffTrees, listTree, MODES, putInIndex, type TreeEntry, withScratchIndex } from './trees.ts';
+import { type Difference, MODES, putInIndex, type TreeEntry, withScratchIndex } from './trees.ts';
 
 export interface FileContent {
   path: string;
@@ -22,7 +25,8 @@ export interface FileContent {
 export class PrivateRepository {
   private readonly isolated: Git;
   private readonly commits = new RecentAnswers<CommitLinks>(256);
-  private readonly diffs = new RecentAnswers<Difference[]>(4);
+  private readonly trees = new RecentAnswers<FileTree>(4);
+  private readonly reader: ObjectReader;
 
   private constructor(
     readonly gitDir: string,
@@ -32,6 +36,7 @@ export class PrivateRepository {
   ) {
     const variables = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
     this.isolated = new Git(gitDir, { ...variables, GIT_DIR: gitDir });
+    this.reader = new ObjectReader(this.isolated);
   }
 
   /** Creates it if need be. */
@@ -78,6 +83,9 @@ export class PrivateRepository {
 
   /** A commit is its own ancestor. */
   async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    for (let at: string | undefined = descendant; at; at = this.commits.peek(at)?.parents[0]) {
+      if (at === ancestor) return true;
+    }
     const args = ['merge-base', '--is-ancestor', objectId(ancestor), objectId(descendant)];
     return (await this.git().run(args, { answers: [1] })).code === 0;
   }
@@ -88,7 +96,7 @@ export class PrivateRepository {
   }
 
   async commit(commit: NewCommit): Promise<string> {
-    const id = await writeCommit(this.git(), commit);
+    const id = writeCommit(this.gitDir, commit);
     this.commits.remember(id, { tree: commit.tree, parents: [...new Set(commit.parents)] });
     return id;
   }
@@ -128,7 +136,7 @@ export class PrivateRepository {
     for (const match of await this.git().fields(args, { input: longestLine, answers: [1] })) {
       if ((await this.readFile(commit, match.slice(commit.length + 1)))?.includes(text)) return true;
     }
-    return (await listTree(this.git(), commit)).some((entry) => entry.path.includes(text));
+    return (await this.fileTree(commit)).entries().some((entry) => entry.path.includes(text));
   }
 
   async changedPaths(from: string, to: string): Promise<string[]> {
@@ -141,9 +149,18 @@ export class PrivateRepository {
     return (await this.git().run([...args, '--'])).stdout;
   }
 
-  differences(from: string, to: string): Promise<Difference[]> {
-    const question = [from, to].map((id) => this.commits.peek(id)?.tree ?? id).join(' ');
-    return this.diffs.get(question, () => diffTrees(this.git(), from, to));
+  async differences(from: string, to: string): Promise<Difference[]> {
+    return from === to ? [] : (await this.fileTree(from)).differencesTo(await this.fileTree(to));
+  }
+
+  fileTree(commitOrTree: string): Promise<FileTree> {
+    const id = this.commits.peek(commitOrTree)?.tree ?? commitOrTree;
+    return this.trees.get(id, async () => {
+      if (id !== commitOrTree) return readFileTree(id, (folder) => this.reader.read(folder));
+      const object = await this.reader.read(id);
+      if (object.type !== 'tree') return this.fileTree(this.rememberCommit(id, object).tree);
+      return readFileTree(id, async (folder) => (folder === id ? object : this.reader.read(folder)));
+    });
   }
 
   /** What the change from one commit or tree to another does that its scope forbids. */
@@ -152,6 +169,12 @@ export class PrivateRepository {
   }
 
   private linksOf(commit: string): Promise<CommitLinks> {
-    return this.commits.get(commit, () => readCommit(this.git(), commit));
+    return this.commits.get(commit, async () => this.rememberCommit(commit, await this.reader.read(commit)));
+  }
+
+  private rememberCommit(id: string, { type, content }: GitObject): CommitLinks {
+    if (type !== 'commit')
+      throw new GitError(['cat-file', 'commit', id], this.gitDir, `bad object ${id}: it is a ${type}`);
+    return this.commits.remember(id, linksIn(content.toString()));
   }
 }

@@ -1,0 +1,103 @@
+import { type Difference, MODES, type TreeEntry } from './trees.ts';
+
+export type Leaf = Omit<TreeEntry, 'path'>;
+
+/**
+ * A git tree in memory. Trees share the folders that they have in common, so the work of comparing two follows the
+ * size of the change, not of the repository. Names are kept as bytes (in latin1), since they needn't be UTF-8.
+ */
+export class FileTree {
+  static readonly EMPTY = new FileTree('', new Map(), new Map());
+  private knownLandmarks: TreeEntry[] | undefined;
+
+  constructor(
+    readonly id: string,
+    readonly leaves: ReadonlyMap<string, Leaf>,
+    readonly folders: ReadonlyMap<string, FileTree>,
+  ) {}
+
+  /** Every file, link and submodule, in git's order. */
+  entries(): TreeEntry[] {
+    return FileTree.EMPTY.differencesTo(this).map(({ after }) => after);
+  }
+
+  /** The submodules and the attribute files, which every checkout has to look at. */
+  landmarks(): TreeEntry[] {
+    if (this.knownLandmarks) return this.knownLandmarks;
+    const found: TreeEntry[] = [];
+    for (const [name, leaf] of this.leaves) {
+      if (leaf.mode === MODES.gitlink || name === '.gitattributes') found.push({ path: textOf(name), ...leaf });
+    }
+    for (const [name, folder] of this.folders) {
+      for (const entry of folder.landmarks()) found.push({ ...entry, path: `${textOf(name)}/${entry.path}` });
+    }
+    this.knownLandmarks = found;
+    return found;
+  }
+
+  entryAt(path: string): TreeEntry | undefined {
+    const names = bytesOf(path).split('/');
+    const name = names.pop() ?? '';
+    const leaf = names.reduce<FileTree | undefined>((tree, step) => tree?.folders.get(step), this)?.leaves.get(name);
+    return leaf && { path, ...leaf };
+  }
+
+  /** Whether a file at `path` could not exist without changing something in this tree. */
+  collidesWith(path: string): boolean {
+    let tree: FileTree | undefined = this;
+    for (const name of bytesOf(path).split('/')) {
+      if (tree?.leaves.has(name)) return true;
+      tree = tree?.folders.get(name);
+    }
+    return tree !== undefined;
+  }
+
+  /** As it lies on disk: each submodule is a folder, with what `contentOf` gives for its path. */
+  withSubmodules(contentOf: (path: string) => FileTree | undefined, prefix = ''): FileTree {
+    if (!this.landmarks().some(({ mode }) => mode === MODES.gitlink)) return this;
+    const [leaves, folders] = [new Map(this.leaves), new Map(this.folders)];
+    for (const [name, { mode }] of this.leaves) {
+      if (mode !== MODES.gitlink) continue;
+      leaves.delete(name);
+      folders.set(name, contentOf(prefix + textOf(name)) ?? FileTree.EMPTY);
+    }
+    for (const [name, folder] of folders)
+      folders.set(name, folder.withSubmodules(contentOf, `${prefix}${textOf(name)}/`));
+    return new FileTree('', leaves, folders);
+  }
+
+  /** What `git diff-tree -r --no-renames` lists, in its order. */
+  differencesTo(other: FileTree, prefix = '', found: Difference[] = []): Difference[] {
+    const changed = new Set<string>();
+    for (const [one, two] of [
+      [this, other],
+      [other, this],
+    ] as const) {
+      for (const [name, { id, mode }] of one.leaves) {
+        const leaf = two.leaves.get(name);
+        if (leaf?.id !== id || leaf.mode !== mode) changed.add(name);
+      }
+      for (const [name, { id }] of one.folders) if (two.folders.get(name)?.id !== id) changed.add(`${name}/`);
+    }
+    for (const name of [...changed].sort()) {
+      const path = prefix + textOf(name);
+      if (name.endsWith('/')) {
+        const folderOf = (tree: FileTree): FileTree => tree.folders.get(name.slice(0, -1)) ?? FileTree.EMPTY;
+        folderOf(this).differencesTo(folderOf(other), path, found);
+        continue;
+      }
+      const [before, after] = [this.leaves.get(name), other.leaves.get(name)];
+      const absent = { mode: MODES.absent, id: '0'.repeat((before ?? after)?.id.length ?? 0) };
+      found.push({ path, before: { path, ...(before ?? absent) }, after: { path, ...(after ?? absent) } });
+    }
+    return found;
+  }
+}
+
+function textOf(bytes: string): string {
+  return Buffer.from(bytes, 'latin1').toString();
+}
+
+function bytesOf(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
