@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { connect } from '@nats-io/transport-node';
 import { expect, test } from 'vitest';
 import { eventually, waitFor } from '../support/crew.ts';
@@ -56,7 +57,16 @@ test('a job waits for a runner with its CLI, runs take turns at it, and a second
   expect(await able.ended).toBe(0);
   const [last] = (await project.logged(runs[1], 'attempt_finished')).slice(-1);
   expect(last).toMatchObject({ outcome: { setback: { cause: 'interrupted' } }, change: { paths: ['b'] } });
-  expect(new Set((await project.logged(runs[0], 'task_assigned')).map(({ runner }) => runner)).size).toBe(1);
+
+  const finisher = `test -f b && echo '{"type":"result","is_error":false,"result":"Done"}'`;
+  await project.runner('next', [], { claude: `cat > /dev/null; ${finisher}` });
+  expect((await project.done(runs[1])).tasks.map(({ state, attempts }) => [state, attempts])).toEqual([
+    ['DONE', 1],
+    ['DONE', 1],
+  ]);
+  const places = await Promise.all(runs.map((id) => project.logged(id, 'task_assigned')));
+  const plain = readFileSync(`${project.root}/plain/runner/name`, 'utf8').trim();
+  expect(places.flat().map(({ runner }) => runner)).not.toContain(plain);
 });
 
 test('a submission waits for the merger, whose team file is read anew for each run and for a resume that asks', async () => {

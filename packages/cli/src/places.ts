@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { UserRepository } from '@crewbus/git';
+import { RepositoryError, UserRepository } from '@crewbus/git';
 import envPaths from 'env-paths';
 import { UsageError } from './exit.ts';
 import type { CommonOptions } from './options.ts';
@@ -26,7 +26,10 @@ export function deploymentOf(server: string): Deployment {
 }
 
 export function repositoryOf(options: CommonOptions): Promise<UserRepository> {
-  return UserRepository.open(options.repo ?? '.');
+  return UserRepository.open(options.repo ?? '.').catch((error: unknown) => {
+    if (!(error instanceof RepositoryError) || options.server === undefined || options.repo !== undefined) throw error;
+    throw new RepositoryError("this command needs a clone of the server's repository; run it in one, or give --repo");
+  });
 }
 
 /** With `--state` it needs no repository, so a log can be read anywhere. */

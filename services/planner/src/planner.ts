@@ -164,7 +164,8 @@ export class Planner {
     const held = heartbeat.jobs.map(({ lease }) => lease).filter((lease) => !settled.includes(lease));
     if (heartbeat.service === 'runner') this.roster.hear(heartbeat, held);
     for (const state of this.runs.underWay()) this.reconcile(state, heartbeat, held);
-    this.advanceAll();
+    // A deployment may have many runners and many runs, and the next tick is soon enough.
+    if (!this.supervision.isDeployment) this.advanceAll();
 
     const revoked = held.filter((lease) => !this.runs.underWay().some(({ jobs }) => jobs.has(lease)));
     return {

@@ -50,7 +50,7 @@ const FORMS: Record<ServiceKind, ServiceForm> = {
     summary: 'Run the planner alone, for a deployment: it keeps the log and serves HTTP',
     example: '--http-port 7420',
     options: () => [
-      new Option('--replicas <count>', 'copies of each new stream; 3 on a cluster (default: 1)').argParser(
+      new Option('--replicas <count>', 'copies of each stream; 3 on a cluster (default: 1)').argParser(
         wholeNumber(1, 5),
       ),
       new Option('--http-host <address>', 'the address for HTTP (default: 127.0.0.1)'),
