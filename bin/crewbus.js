@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { runBundle } from './code-cache.js';
 
 // Each service is a program of its own, so that it loads nothing of the others.
 const PROGRAMS = ['planner', 'runner', 'merger', 'checker', 'supervisor'];
@@ -9,4 +11,4 @@ if (!existsSync(bundle)) {
   console.error('crewbus: it is not built yet; run "npm run setup" in its folder');
   process.exit(1);
 }
-await import(bundle);
+runBundle(fileURLToPath(bundle));

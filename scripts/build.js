@@ -2,6 +2,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { withCodeCache } from '../bin/code-cache.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -36,15 +37,17 @@ const programs = build({
   plugins: [lazyHttpApp, lazyMcp],
   outdir: 'dist',
   bundle: true,
-  format: 'esm',
+  // Node 20 can keep compiled code for a script, but not for a module.
+  format: 'cjs',
   platform: 'node',
   target: 'node20',
   external: ['better-sqlite3'],
   loader: { '.md': 'text' },
-  // The CommonJS libraries in the bundle call require().
-  banner: {
-    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-  },
+  minifyWhitespace: true,
+  lineLimit: 160,
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   write: false,
 });
 
@@ -63,7 +66,12 @@ const page = build({
   write: false,
 });
 
-const outputFiles = (await Promise.all([programs, page])).flatMap((result) => result.outputFiles);
+const isLoadedLater = ({ path }) => /(http-app|mcp)\.js$/.test(path);
+const outputFiles = [
+  ...(await programs).outputFiles.flatMap((file) => (isLoadedLater(file) ? file : withCodeCache(file))),
+  ...(await page).outputFiles,
+  { path: `${root}/dist/package.json`, contents: '{ "type": "commonjs" }\n' },
+];
 mkdirSync(`${root}/dist`, { recursive: true });
 for (const { path, contents } of outputFiles) {
   // A service that is restarted during a build must not load half a file.

@@ -2,7 +2,7 @@ import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject,
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { writeFileWhole } from '@crewbus/artifacts';
 import { messageOf, sha256Schema, timeSchema, tokenSchema } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { AuditError, AuditInputError } from './audit-error.ts';
 import { parseJson } from './parse-json.ts';
 import { chainOf, type Link, type RunRecord } from './record/run-record.ts';

@@ -7,7 +7,7 @@ import {
   messageSchema,
   subjectOf,
 } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export type Decoded<Type extends MessageType> = { message: MessageOf<Type> } | { fault: string };
 

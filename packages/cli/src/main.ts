@@ -10,9 +10,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) =>
 // With the terminal gone there is nobody to tell, and the run must still be stopped in good order.
 process.stderr.on('error', () => {});
 
-try {
-  await crewbusProgram().parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) printError(error);
-  process.exitCode = exitCodeOf(error);
-}
+crewbusProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) printError(error);
+    process.exitCode = exitCodeOf(error);
+  });

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { OPERATIONS, type Operation } from './operations.ts';
 import { errorSchema } from './shapes.ts';
 

@@ -12,7 +12,7 @@ import {
   submissionSchema,
   tokenSchema,
 } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   acceptedSchema,
   auditSchema,

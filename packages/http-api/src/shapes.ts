@@ -1,5 +1,5 @@
 import { gitIdSchema, sha256Schema, timeSchema, tokenSchema } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const errorSchema = z.object({ error: z.string() });
 export const healthSchema = z.object({ ok: z.literal(true) });

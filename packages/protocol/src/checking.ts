@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkRunSchema, preparationSchema, setbackSchema } from './evidence.ts';
 import { supplyRequestSchema } from './supply.ts';
 import { gitIdSchema } from './values.ts';

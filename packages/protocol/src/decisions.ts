@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { changeSchema } from './evidence.ts';
 import { teamSchema } from './team.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { changeSchema, checkRunSchema, setbackSchema } from './evidence.ts';
 import { placeSchema } from './orders.ts';
 import { contractSchema, planSchema, roleSchema, taskSchema } from './plan.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { contractSchema } from './plan.ts';
 import { sandboxSettingsSchema } from './sandbox.ts';
 import { artifactSchema, gitIdSchema } from './values.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { decisionSchema } from './decisions.ts';
 import { parcelSchema } from './evidence.ts';
 import {

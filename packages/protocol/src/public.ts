@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Decision, decisionSchema } from './decisions.ts';
 import { changeSchema } from './evidence.ts';
 import { LIMITS } from './limits.ts';

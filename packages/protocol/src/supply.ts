@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { artifactSchema, gitIdSchema, sha256Schema } from './values.ts';
 
 // How a runner with no repository gets what a job starts from. None of it is logged.

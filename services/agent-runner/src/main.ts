@@ -16,7 +16,7 @@ const ALONE = { slots: 4, drainSeconds: 600 };
 /** The team's `max_concurrency` is then the only limit, and Ctrl-C stops the agents at once. */
 const SUPERVISED = { slots: LIMITS.concurrency, drainSeconds: 0 };
 
-await runService('runner', async ({ address, folder, options, supervisor, logger, readyWhile }) => {
+void runService('runner', async ({ address, folder, options, supervisor, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another runner is using ${folder}; stop it, or give this one its own --state`);
   hideFromSandboxes(options.state, options.login, options.natsKey, options.copyFrom);

@@ -19,7 +19,7 @@ import { WorkspacePool } from './workspace-pool.ts';
 const LOCK_WAIT_MS = 2000;
 const REMEMBERED_VERDICTS = 256;
 
-await runService('merger', async ({ address, folder, options, logger, readyWhile }) => {
+void runService('merger', async ({ address, folder, options, logger, readyWhile }) => {
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another merger is using ${folder}; stop it, or use another --state folder`);
   hideFromSandboxes(options.state, options.login, options.natsKey, options.copyFrom);

@@ -10,7 +10,7 @@ import { settingsOf } from './settings.ts';
 import { Supervision } from './supervision.ts';
 import { Webhook } from './webhook.ts';
 
-await runService('planner', async (context) => {
+void runService('planner', async (context) => {
   const { address, folder, supervisor, logger, readyWhile, listensAt } = context;
   const { http, intake, webhook: target } = settingsOf(context);
   const log = LogWriter.open(folder);

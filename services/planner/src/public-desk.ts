@@ -14,7 +14,7 @@ import {
   type Submission,
   submitMessageSchema,
 } from '@crewbus/protocol';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { IntakeSource } from './intake-source.ts';
 import type { Planner } from './planner.ts';
 

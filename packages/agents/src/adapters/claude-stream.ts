@@ -1,5 +1,5 @@
 import type { Tokens } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Sign } from './adapter.ts';
 import { amount, count, text } from './fields.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 // A CLI's next release may drop or change any field. These read what is there, so that the rest of the event counts.
 export const count = z.number().nonnegative().catch(0);

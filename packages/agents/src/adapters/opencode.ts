@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentJob } from '../run/agent-job.ts';
 import {
   type Adapter,

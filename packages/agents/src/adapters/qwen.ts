@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Rights } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentJob } from '../run/agent-job.ts';
 import {
   type Adapter,

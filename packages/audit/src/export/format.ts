@@ -1,5 +1,5 @@
 import { artifactSchema, gitIdSchema, sha256Schema, tokenSchema } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 
 // docs/formats.md describes all of this for other programs.
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A service was given a setting that can't work. It exits with 2, having started nothing. */
 export class SettingError extends Error {}

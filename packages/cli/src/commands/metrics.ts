@@ -2,7 +2,7 @@ import { DamagedLogError, type LogReader } from '@crewbus/event-log';
 import { revertsOn } from '@crewbus/git';
 import { escapedDefects, type MeasuredRun, measureRun, metricsOf, PERIODS } from '@crewbus/metrics';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { EXIT } from '../exit.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
 import { chosenRunId, openLog } from '../read-run.ts';

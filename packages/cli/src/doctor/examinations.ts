@@ -5,7 +5,6 @@ import { loadTeam } from '@crewbus/config';
 import type { UserRepository } from '@crewbus/git';
 import { CLI_NAMES, type CliName, messageOf, type Team } from '@crewbus/protocol';
 import { clisOf, counted } from '@crewbus/run-state';
-import { execa } from 'execa';
 import type { CommonOptions } from '../options.ts';
 import { repositoryOf } from '../places.ts';
 import { examineDeployment } from '../remote/examine-deployment.ts';
@@ -65,6 +64,7 @@ async function examineNats(): Promise<Diagnosis> {
   const subject = 'NATS';
   try {
     const program = await findNatsServer(say);
+    const { execa } = await import('execa');
     const { stdout } = await execa(program, ['--version'], { timeout: 10_000 });
     const [major = 0, minor = 0] = stdout.match(/\d+/g)?.map(Number) ?? [];
     const isRecent = major > OLDEST_NATS.major || (major === OLDEST_NATS.major && minor >= OLDEST_NATS.minor);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Decision, requestIdSchema } from '@crewbus/protocol';
 import { decisionsFor, describeEvent, hasEnded, type RunState, summaryOf } from '@crewbus/run-state';
 import type { McpServer } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { attendRun } from '../live/attend-run.ts';
 import { withPlanner } from '../live/with-planner.ts';
 import { namedTask } from '../read-run.ts';

@@ -3,7 +3,7 @@ import { oneLine } from '@crewbus/protocol';
 import { finalReport } from '@crewbus/reports';
 import { describeEvent, fold, type RunState, summaryOf } from '@crewbus/run-state';
 import type { McpServer } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isUnattended } from '../live/local-services.ts';
 import { placeOf } from '../places.ts';
 import { chosenRunId, logAt, openLog, stateOf } from '../read-run.ts';

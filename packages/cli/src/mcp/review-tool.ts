@@ -1,5 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 import { reviewChange } from '../review/review-change.ts';
 import type { Delegate } from './delegate.ts';
 import { addTool } from './tool.ts';

@@ -1,5 +1,5 @@
 import type { McpServer, ServerContext, ToolAnnotations } from '@modelcontextprotocol/server';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Some clients give up on a call that stays silent, and an agent may think for minutes. */
 const SIGN_OF_LIFE_MS = 15_000;

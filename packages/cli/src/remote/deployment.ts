@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../exit.ts';
 import { say } from '../terminal/print.ts';
 

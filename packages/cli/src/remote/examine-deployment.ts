@@ -1,6 +1,6 @@
 import { intakeSchema, messageOf, runnerSchema } from '@crewbus/protocol';
 import { clisOf, counted } from '@crewbus/run-state';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Diagnosis } from '../doctor/examinations.ts';
 import { deploymentOf } from '../places.ts';
 

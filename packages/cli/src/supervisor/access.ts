@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeFileWhole } from '@crewbus/artifacts';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const secret = z.string().regex(/^[\w-]{16,}$/);
 const accessSchema = z.object({ nats_pass: secret, http_token: secret });

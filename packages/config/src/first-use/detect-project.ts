@@ -1,6 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Shell commands, to be run from the repository's root. */
 export type Project = { setup: string[]; build: string[]; test: string[] };

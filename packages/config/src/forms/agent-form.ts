@@ -1,5 +1,5 @@
 import { CLI_NAMES } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, choice, commaList, count, filledText, flag, globs, list, name, paths, text } from './values.ts';
 
 /** A line goes to the shell. */

@@ -1,5 +1,5 @@
 import { strategySchema } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { agentForm, reviewerForm } from './agent-form.ts';
 import { sandboxForm, sandboxMode } from './sandbox-form.ts';
 import {

@@ -1,5 +1,5 @@
 import { closestName, quoted, snakeCase } from '@crewbus/protocol';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { isMapping, type Place } from '../source/place.ts';
 import { sandboxForm } from './sandbox-form.ts';
 import { guardsForm, mergeRulesForm, reviewForm, teamForm } from './team-form.ts';

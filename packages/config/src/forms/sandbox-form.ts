@@ -1,5 +1,5 @@
 import { quoted, readHostRule, SANDBOX_MODES } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { choice, commaList, count, filledText, list } from './values.ts';
 
 /** YAML reads a bare `false` as a switch. `true` is refused, since it could mean either of the others. */

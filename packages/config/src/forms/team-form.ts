@@ -1,5 +1,5 @@
 import { LIMITS, strategySchema } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { amount, choice, commaList, commands, count, filledText, flag, globs, seconds, text } from './values.ts';
 
 /** A part with a form of its own, which is read separately. */

@@ -7,7 +7,7 @@ import {
   quoted,
   snakeCase,
 } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const asText = (value: unknown): unknown => (['number', 'boolean'].includes(typeof value) ? String(value) : value);
 const asNumber = (value: unknown): unknown =>

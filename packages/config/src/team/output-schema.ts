@@ -1,5 +1,5 @@
 import { didYouMean, quoted } from '@crewbus/protocol';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isMapping, type Place } from '../source/place.ts';
 
 type JsonSchema = Record<string, unknown>;

@@ -1,5 +1,5 @@
 import { type Constraint, GUARDS, priceSchema, type Team, type teamSchema } from '@crewbus/protocol';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { readForm } from '../forms/read-form.ts';
 import { sandboxForm, sandboxMode } from '../forms/sandbox-form.ts';
 import { artifactsForm, constraintForm, guardsForm, mergeRulesForm, priceForm } from '../forms/team-form.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { teamFileJsonSchema } from '../../src/index.ts';
 import { FIXTURES } from '../scratch-repo.ts';
 

@@ -1,6 +1,6 @@
 import type { Agent, Change } from '@crewbus/protocol';
 import type { Workspace } from '@crewbus/workspace';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Fields, fieldsOf, itemsOf } from '../jobs/result-fields.ts';
 
 type Schema = Agent['output_schema'];

@@ -19,7 +19,7 @@ const { state, socket, copyFrom } = checkerCommand()
   .opts<CheckerOptions>();
 const logger = createLogger('checker');
 
-try {
+async function serve(): Promise<void> {
   const folder = path.resolve(state, 'checker');
   const lock = FileLock.acquire(path.join(folder, 'lock'), LOCK_WAIT_MS);
   if (!lock) throw new Error(`another checker is using ${folder}; stop it, or use another --state folder`);
@@ -40,7 +40,9 @@ try {
     process.exit(0);
   });
   logger.info('ready');
-} catch (error) {
+}
+
+serve().catch((error: unknown) => {
   console.error(`crewbus: ${messageOf(error)}`);
   process.exit(1);
-}
+});
