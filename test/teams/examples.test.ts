@@ -4,6 +4,9 @@ import { answers, appends, filesIn, meets, standInClaude } from './stand-in-clau
 
 function example(team, scripts) {
   const project = newProject({ files: { ...filesIn('examples/teams/project'), ...filesIn(`examples/teams/${team}`) } });
+  // The stand-in posts on the board, which a sandbox would hide from it.
+  const teamFile = project.fileAt('HEAD', 'crewbus.yaml');
+  project.commit({ 'crewbus.yaml': `${teamFile}\nsandbox: ${JSON.stringify({ writable: [project.board] })}\n` });
   standInClaude(project, scripts);
   return project;
 }

@@ -5,8 +5,15 @@ import { answers, appends, filesIn, standInClaude } from './stand-in-claude.ts';
 const SHAPES = filesIn('packages/config/test/fixtures');
 
 test('team_config.json: its own goal is planned, and the contract that an agent writes binds the next', async () => {
-  const team = { ...JSON.parse(SHAPES['team_config.json']), auto_merge: true, merge_rules: {}, artifacts: {} };
-  const project = newProject({ files: { 'team_config.json': team, '.agent/contracts/menu.md': 'Cakes only' } });
+  const team = {
+    ...JSON.parse(SHAPES['team_config.json']),
+    auto_merge: true,
+    merge_rules: {},
+    artifacts: {},
+    sandbox: 'off',
+  };
+  const project = newProject({ files: { '.agent/contracts/menu.md': 'Cakes only' } });
+  project.commit({ 'team_config.json': { ...team, sandbox: { writable: [project.board] } } });
   const tasks = [
     { id: 'api', agent: 'orders', files: ['src/**'] },
     { id: 'page', agent: 'pages', files: ['**'], depends_on: ['api'] },
@@ -26,8 +33,9 @@ test('team_config.json: its own goal is planned, and the contract that an agent 
 });
 
 test('a bare graph runs on a role card and a Markdown role, and a result is repaired within its attempt', async () => {
-  const files = { ...SHAPES, 'crewbus.yaml': 'agents: [roles/translator.yaml, roles/allergens.md]' };
-  const project = newProject({ files: { ...files, '.ai/constraints.yaml': SHAPES['constraints.yaml'] } });
+  const project = newProject({ files: { ...SHAPES, '.ai/constraints.yaml': SHAPES['constraints.yaml'] } });
+  const agents = ['roles/translator.yaml', 'roles/allergens.md'];
+  project.commit({ 'crewbus.yaml': { agents, sandbox: { writable: [project.board] } } });
   const tasks = [
     { id: 1, type: 'translator' },
     { id: 2, type: 'review', agent: 'allergen-check', depends_on: [1] },
