@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { until } from '../api/served-project.ts';
+
+export const WIDE = { width: 1320, height: 860 };
+export const PHONE = { width: 375, height: 760 };
+
+function findChromium() {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  const names = ['chromium', 'chromium-browser', 'google-chrome'];
+  const found =
+    process.env.CHROMIUM ?? names.flatMap((name) => folders.map((bin) => path.join(bin, name))).find(existsSync);
+  if (!found) throw new Error('these tests need Chromium; install it, or give its path in CHROMIUM');
+  return found;
+}
+
+/**
+ * One browser for a test file. It gives a function that opens a tab, whose test then fails for any error in the
+ * console, any dialog, and any request to another place.
+ */
+export function sharedBrowser() {
+  let browser;
+  beforeAll(async () => {
+    const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+    browser = await chromium.launch({ executablePath: findChromium(), args });
+  });
+  afterAll(() => browser?.close());
+
+  return async function open(url, { expectedErrors = /^$/, ...options } = {}) {
+    const page = await browser.newPage({ viewport: WIDE, reducedMotion: 'reduce', locale: 'en-GB', ...options });
+    page.setDefaultTimeout(60_000);
+    const faults = [];
+    page.on(
+      'console',
+      (line) => line.type() === 'error' && !expectedErrors.test(line.text()) && faults.push(line.text()),
+    );
+    page.on('pageerror', (error) => faults.push(error.stack));
+    page.on('dialog', (dialog) => faults.push(`a dialog: ${dialog.message()}`));
+    page.on('request', (request) => request.url().startsWith(url.split('#')[0]) || faults.push(request.url()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  };
+}
+
+export function textOf(locator) {
+  return expect.poll(async () => (await locator.allInnerTexts()).join('\n'), { timeout: 60_000, interval: 50 });
+}
+
+export function region(page, name) {
+  return page.getByRole('region', { name, exact: true });
+}
+
+/** Starts `crewbus ui`, and gives the link that it prints. */
+export async function uiLink(project, ...flags) {
+  const { output, child } = project.start('ui', ...flags);
+  await until(() => output.stdout.endsWith('\n') || child.exitCode !== null);
+  return output.stdout.trim();
+}
+
+/** Serious findings of axe, and a page that is wider than its window. */
+export async function flawsOf(page) {
+  await page.evaluate(`globalThis.axe ? 0 : void function () { ${axe.source} }.call(window)`);
+  return page.evaluate(async () => {
+    const { violations } = await globalThis.axe.run({ resultTypes: ['violations'], preload: false });
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const flaws = serious.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html}: ${node.failureSummary}`),
+    );
+    return document.documentElement.scrollWidth > innerWidth ? [...flaws, 'the page scrolls sideways'] : flaws;
+  });
+}
+
+/** Holds the view to axe in both themes and at both widths. With SCREENSHOTS=FOLDER, it saves all four looks. */
+export async function inspect(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  const looks = [
+    ['dark', PHONE],
+    ...(folder
+      ? [
+          ['light', PHONE],
+          ['dark', WIDE],
+        ]
+      : []),
+    ['light', WIDE],
+  ];
+  for (const [colorScheme, viewport] of looks) {
+    await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(viewport)]);
+    await page.waitForFunction(() => !document.querySelector('.loading:not([popover] *)'));
+    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+    const look = `${name}-${colorScheme}-${viewport.width}`;
+    expect.soft(await flawsOf(page), look).toEqual([]);
+    if (folder) await page.screenshot({ path: path.join(folder, `${look}.png`), fullPage: true });
+  }
+}

@@ -1,0 +1,162 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { signal } from '../support/project.ts';
+import { inspect, region, sharedBrowser, textOf } from './browser.ts';
+import { Shop } from './shop.ts';
+
+// These tests follow one run, in order.
+
+const open = sharedBrowser();
+const shop = new Shop();
+let run;
+beforeAll(async () => {
+  run = await shop.startRun();
+});
+afterAll(() => shop.remove());
+
+const card = (page, name) => page.getByRole('article', { name });
+
+test('a run shows what landed, what is stuck and what needs a person, in each of its views', async () => {
+  const page = await open(shop.link(`runs/${run}`));
+  await textOf(region(page, 'Needs you')).toMatch(/3\s+Refund the payment\s+Approve a change\s+Confirm by email/);
+  await textOf(region(page, 'Stuck')).toMatch(/2\s+Show it in the CSV export.*check-export.*Behind refunds/s);
+  await textOf(region(page, 'At work')).toMatch(/1\s+Add the cancel endpoint/);
+  await textOf(region(page, 'Landed')).toMatch(/2 of 8/);
+  await textOf(page.locator('.task-card.critical .row .last')).toMatch(/^(model|stock)\napi\nbutton\njourney$/);
+  await textOf(page.locator('.task-card', { hasText: 'cancel button' })).toContain('Waits for api');
+  await textOf(page.locator('.audit')).toBe('Audit passed');
+  expect(await page.title()).toBe('(3) Crewbus');
+  await inspect(page, 'graph');
+
+  const views = {
+    board: [region(page, 'Needs you tasks'), /refunds.*email/s],
+    timeline: [region(page, 'Runners'), /Healthy\s+1 job in hand/],
+    activity: [page.locator('.activity'), /refunds: second-opinion says FAIL/],
+    metrics: [page.locator('.figures'), /Tasks landed\s+2/],
+  };
+  for (const [name, [place, text]] of Object.entries(views)) {
+    await page.getByRole('navigation', { name: 'Views of the run' }).getByRole('link', { name }).click();
+    await textOf(place).toMatch(text);
+    await inspect(page, name);
+  }
+});
+
+test('a task shows its live output, and each attempt its diff with the findings under their lines', async () => {
+  const page = await open(shop.link(`runs/${run}`));
+  await region(page, 'At work').getByRole('link').click();
+  await textOf(region(page, 'Live output')).toMatch(/routes first.*run_command command: npm test/s);
+  await page.locator('.tool-call summary').click();
+  await textOf(page.locator('.ansi-green')).toBe('12 passed');
+  await inspect(page, 'task-at-work');
+
+  await page.goBack();
+  await region(page, 'Needs you').getByRole('link', { name: 'Refund the payment' }).click();
+  const first = card(page, 'Attempt 1');
+  await first.locator('summary').click();
+  await textOf(first.locator('.line:has(+ .finding)')).toContain('gateway.refund(order.charge');
+  await textOf(first.locator('.line + .finding')).toMatch(/second-opinion\s+Blocks.*refunds it twice/s);
+  await textOf(first.locator('summary').first()).toContain('cost $0.32');
+  await inspect(page, 'task');
+});
+
+test('the token leaves the address bar, reaches no log, and is asked for where it is missing or wrong', async () => {
+  const { http_url, http_token } = shop.endpoints;
+  const page = await open(`${http_url}/`, { expectedErrors: /401/ });
+  await inspect(page, 'sign-in');
+  await page.getByLabel('Token').fill('wrong');
+  await page.keyboard.press('Enter');
+  await textOf(page.getByRole('alert')).toContain('refused that token');
+
+  const urls = [];
+  page.on('request', (request) => urls.push(request.url()));
+  await page.goto(shop.link());
+  await textOf(page.locator('.run-row')).toMatch(/Running\s+3 for you\s+2 of 8 done/);
+  expect(page.url()).toBe(`${http_url}/#/`);
+  await page.reload();
+  await textOf(region(page, 'Runners')).toContain('Healthy');
+  await inspect(page, 'runs');
+
+  const logs = readdirSync(`${shop.state}/logs`).map((name) => readFileSync(`${shop.state}/logs/${name}`, 'utf8'));
+  expect(shop.running.output.stderr).toContain(`Dashboard: ${http_url}/#/`);
+  expect([...urls, ...logs, shop.running.output.stderr].join()).not.toContain(http_token);
+});
+
+test('the slider shows the run as it was, where nothing can be decided', async () => {
+  const page = await open(shop.link(`runs/${run}`));
+  const slider = page.getByRole('slider', { name: 'Event' });
+  await slider.press('Home');
+  await textOf(page.getByRole('main')).toMatch(/There is no plan yet.*Replay, 1 of/s);
+
+  const events = await shop.events();
+  const landing = events.findIndex(({ type }) => type === 'task_done');
+  await slider.fill(String(landing));
+  await textOf(region(page, 'Landed')).toContain('0 of 8');
+  await slider.press('ArrowRight');
+  await textOf(region(page, 'Landed')).toContain('1 of 8');
+  await page.getByRole('button', { name: 'Audit passed' }).click();
+  await textOf(page.locator('#audit')).toContain(`${events.length} events`);
+  await inspect(page, 'replay');
+  await page.keyboard.press('Escape');
+
+  await slider.fill(String(events.length - 1));
+  await page.getByRole('link', { name: 'Decisions' }).click();
+  await card(page, 'Answer a question').waitFor();
+  expect(await page.getByRole('button', { name: 'Answer' }).count()).toBe(0);
+  await page.getByRole('button', { name: 'Play the run' }).click();
+  await page.getByRole('button', { name: 'Answer' }).waitFor();
+});
+
+test('the inbox approves the commit on screen and no other, and takes an answer by keyboard', async () => {
+  const page = await open(shop.link('inbox'), { expectedErrors: /409/ });
+  const approve = page.getByRole('button', { name: /^Approve / });
+  await approve.waitFor();
+  await inspect(page, 'inbox');
+
+  // The page is kept from hearing that the task has moved on.
+  const stale = await shop.http('/api/overview');
+  await page.route('**/api/overview', (route) => route.fulfill({ json: stale }));
+  await shop.http(`/api/runs/${run}/decisions`, { kind: 'reject', task: 'refunds', reason: 'Is it twice?' });
+  await expect.poll(async () => (await shop.events('approval_requested')).length, { timeout: 60_000 }).toBe(2);
+  const { commit } = (await shop.events('approval_requested')).at(-1);
+  await approve.click();
+  await textOf(page.getByRole('alert')).toContain(`is at attempt 3, commit ${commit.slice(0, 10)}`);
+
+  await page.unroute('**/api/overview');
+  await page.getByRole('button', { name: `Approve ${commit.slice(0, 10)}` }).click();
+  await page.getByLabel('Your answer').fill('It takes five days');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await card(page, 'Retry or skip').getByRole('button', { name: 'Skip task' }).click();
+  await page.getByRole('button', { name: 'Skip task for good?' }).click();
+  await textOf(page.getByRole('main')).toContain('Nothing needs you.');
+  expect(await shop.events('change_approved')).toMatchObject([{ commit, by: 'the dashboard (over HTTP)' }]);
+  expect(await shop.events('question_answered')).toMatchObject([{ task: 'email', text: 'It takes five days' }]);
+});
+
+test('the page outlasts a killed planner, and follows the run to its end', async () => {
+  const page = await open(shop.link(`runs/${run}`), { expectedErrors: /net::ERR_/ });
+  await textOf(region(page, 'Landed')).toContain('4 of 8');
+  signal(shop.pidOf('planner'), 'SIGKILL');
+  shop.post('go');
+  await textOf(region(page, 'Landed')).toContain('7 of 8');
+  await textOf(page.getByRole('main')).toContain(`crewbus land --run ${run}`);
+  expect(await page.getByRole('slider').getAttribute('max')).toBe(String((await shop.events()).length));
+  await textOf(page.getByRole('main')).not.toContain("doesn't answer");
+});
+
+test('a goal is submitted, its plan approved, and the metrics take it in', async () => {
+  const page = await open(shop.link());
+  await page.getByLabel('What should the crew do?').fill('Let customers keep a wish list');
+  await page.getByLabel('Show me the plan first').check();
+  await page.getByRole('button', { name: 'Start run' }).click();
+  await region(page, 'Needs you').getByRole('link', { name: 'Approve the plan' }).click();
+  await textOf(card(page, 'Approve the plan')).toMatch(/Add a wish list.*src\/wishlist/s);
+  await inspect(page, 'plan');
+  await page.getByRole('button', { name: 'Approve plan' }).click();
+  await textOf(region(page, 'Landed')).toContain('1 of 1');
+
+  await page.getByRole('navigation', { name: 'Pages' }).getByRole('link', { name: 'Metrics' }).click();
+  await textOf(page.locator('.figures')).toMatch(/Tasks landed\s+8/);
+  await page.getByRole('img', { name: /^First pass by agent.*back-end: First pass \d+%/ }).waitFor();
+  await inspect(page, 'all-metrics');
+});
