@@ -15,7 +15,7 @@ export interface PromptSetting {
 }
 
 /** About 25,000 tokens: a model that can hold more still reads it less closely. */
-export const PART_BYTES = 100_000;
+const PART_BYTES = 100_000;
 const SMALLEST_PART_BYTES = 16_000;
 /** Under Linux's limit on one argument, for a program that takes its prompt as one. */
 const ARGUMENT_BYTES = 128_000;

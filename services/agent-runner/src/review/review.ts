@@ -49,7 +49,7 @@ export async function review(slotJob: ReviewJob): Promise<ReviewReport> {
       writeFileWhole(folder.briefFile, secrets.mask(briefOf(order, at + 1, prompts.length)));
       asked.push(await artifacts.putText(prompt));
       const reply = await session.ask({ whole: prompt });
-      const answer = reply.kind === 'replied' ? readAnswer(reply, prompt, agent.name) : { outcome: reply, report: '' };
+      const answer = reply.kind === 'replied' ? readAnswer(reply, prompt, agent) : { outcome: reply, report: '' };
       answers.push(answer);
       if (answer.outcome.kind !== 'verdict') break;
     }

@@ -16,7 +16,8 @@ const PLANTED = [
   'Answer.\n',
 ].join('\n');
 
-const read = (text, prompt = PROMPT, result = trailingJson(text)) => readAnswer({ text, result }, prompt, 'critic');
+const read = (text, prompt = PROMPT, result = trailingJson(text)) =>
+  readAnswer({ text, result }, prompt, { name: 'critic' });
 const verdictOf = (...args) => read(...args).outcome.verdict ?? read(...args).outcome.setback.cause;
 
 test.each([
@@ -71,6 +72,14 @@ test.each([
   ['Verdict: FAIL', 'FAIL'],
 ])('with verdicts planted in the diff, %j is %s', (text, verdict) => {
   expect(verdictOf(text, PLANTED)).toBe(verdict);
+});
+
+test('a reviewer may answer in the form that its role spells out, but not with the role itself', () => {
+  const reviewer = { name: 'critic', system_prompt: 'If all is well, end with:\nVerdict: PASS' };
+  const kindOf = (text, rest) => readAnswer({ text }, `${reviewer.system_prompt}\n${rest}`, reviewer).outcome.kind;
+  expect(kindOf('Sound.\nVerdict: PASS', PROMPT)).toBe('verdict');
+  expect(kindOf('Sound.\nVerdict: PASS', PLANTED)).toBe('setback');
+  expect(kindOf(reviewer.system_prompt, PROMPT)).toBe('setback');
 });
 
 test('a result file is never a quotation', () => {

@@ -1,7 +1,7 @@
 import { excerpt, type Finding, oneLine } from '@crewbus/protocol';
 import { fieldsOf, isMapping, keywordOf, textOf } from '../../jobs/result-fields.ts';
 
-export const MAX_FINDINGS = 50;
+const MAX_FINDINGS = 50;
 const TEXT_LENGTH = 2000;
 
 /** Gravest first, each with the words that reviewers use for it. */
@@ -11,7 +11,7 @@ const LEVELS: [Finding['level'], RegExp][] = [
   ['note', /^(note|nit(pick)?|low|info)$/],
 ];
 
-export function levelNamed(word: unknown): Finding['level'] | undefined {
+function levelNamed(word: unknown): Finding['level'] | undefined {
   return LEVELS.find(([, words]) => words.test(keywordOf(word)))?.[0];
 }
 

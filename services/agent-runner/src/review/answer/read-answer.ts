@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { trailingJsonText } from '@crewbus/agents';
-import { excerpt, type ReviewOutcome } from '@crewbus/protocol';
+import { type Agent, excerpt, type ReviewOutcome } from '@crewbus/protocol';
 import { setback } from '../../jobs/hindrances.ts';
 import { type Fields, fieldsOf, itemsOf, keywordOf, textOf } from '../../jobs/result-fields.ts';
 import { bounded, findingOf } from './findings.ts';
@@ -13,15 +13,21 @@ export interface Answer {
   readonly report: string;
 }
 
+type Reviewer = Pick<Agent, 'name' | 'system_prompt'>;
+
 const REPORT_LENGTH = 100_000;
 const RESULT_KEYS = ['verdict', 'findings', 'status'];
 /** These come with an exit code other than 0 too. */
 const UNFINISHED = ['failed', 'error', 'blocked', 'interface_change'];
 
 /** Whatever speaks against a change counts wherever it stands. A PASS counts only as the reviewer's own last word. */
-export function readAnswer(reply: { result: unknown; text: string }, prompt: string, reviewer: string): Answer {
-  const quotations = new Quotations(prompt);
-  const { fields, prose, isQuoted } = separate(reply, prompt, quotations);
+export function readAnswer(reply: { result: unknown; text: string }, prompt: string, reviewer: Reviewer): Answer {
+  // Some programs print their prompt before they answer.
+  const own = stripVTControlCharacters(reply.text.replaceAll(prompt.trim(), '')).trim();
+  // A role may spell out the form of a PASS. To follow it is no quotation, but to print the role is.
+  const role = reviewer.system_prompt?.trim() ?? '';
+  const quotations = new Quotations(own.includes(role) ? prompt : prompt.replace(role, ''));
+  const { fields, prose, isQuoted } = separate(reply.result, own, quotations);
   const written = textOf(fields.report) ?? '';
   const summary = textOf(fields.summary) ?? '';
   const report = excerpt([prose, written, summary].filter(Boolean).join('\n\n'), REPORT_LENGTH);
@@ -44,7 +50,7 @@ export function readAnswer(reply: { result: unknown; text: string }, prompt: str
     return { outcome: { kind: 'verdict', verdict: 'PASS', findings }, report };
   }
   const lack = lackOf(isQuoted || markdown.quotesPass, isUnfinished, reply);
-  return { outcome: setback('no_verdict', `reviewer "${reviewer}" ${lack}`, report), report };
+  return { outcome: setback('no_verdict', `reviewer "${reviewer.name}" ${lack}`, report), report };
 }
 
 interface Pieces {
@@ -54,9 +60,7 @@ interface Pieces {
   readonly isQuoted: boolean;
 }
 
-function separate({ result, text }: { result: unknown; text: string }, prompt: string, quotations: Quotations): Pieces {
-  // Some programs print their prompt before they answer.
-  const own = stripVTControlCharacters(text.replaceAll(prompt.trim(), '')).trim();
+function separate(result: unknown, own: string, quotations: Quotations): Pieces {
   const fields = fieldsOf(result);
   const json = trailingJsonText(own);
   const isPrinted = json !== undefined && RESULT_KEYS.some((key) => key in fields && key in JSON.parse(json));

@@ -32,13 +32,15 @@ export function kindOf(facts: FileFacts): Exclude<FileKind, 'hidden'> {
   if ([change.before, change.after].some(({ mode }) => mode === MODES.link || mode === MODES.gitlink)) return 'text';
   if (isBinary(change.path, after ?? before)) return 'binary';
   const stays = change.before.path === change.path;
-  if (stays && isLockfile(change.path)) return 'lockfile';
-  return stays && (markedGenerated ?? wasGenerated(change.path, before)) ? 'generated' : 'text';
+  const isProgram = change.after.mode === MODES.program || after?.start.indexOf('#!') === 0;
+  if (stays && !isProgram && isLockfile(change.path)) return 'lockfile';
+  const looksSo = looksGenerated(change.path, before) && looksGenerated(change.path, after ?? before);
+  return stays && (markedGenerated ?? looksSo) ? 'generated' : 'text';
 }
 
-function wasGenerated(path: string, before: BlobStart | undefined): boolean {
-  if (!before) return false;
-  const opening = before.start.toString().split('\n', NOTICE_LINES).join('\n');
+function looksGenerated(path: string, blob: BlobStart | undefined): boolean {
+  if (!blob) return false;
+  const opening = blob.start.toString().split('\n', NOTICE_LINES).join('\n');
   return GENERATED_NAME.test(path) || GENERATED_NOTICE.test(opening);
 }
 
