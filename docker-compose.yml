@@ -201,11 +201,13 @@ services:
     <<: *cli
     profiles: [demo]
     command: [demo]
-    depends_on: [runner]
+    depends_on:
+      runner: { condition: service_started }
+      demo-repository: { condition: service_completed_successfully }
 
 networks:
-  bus:
-  checks:
+  bus: { driver: bridge }
+  checks: { driver: bridge }
 
 volumes:
   log:

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { execa } from 'execa';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { eventually, statesOf } from '../support/crew.ts';
 import { GIT_PASSWORD, serveGit } from '../support/git-server.ts';
 import { Project, shell } from '../support/project.ts';
@@ -15,8 +15,9 @@ const GIT_HOST = '192.0.2.1';
 
 const engine = new Engine();
 const project = new Project({ files: {} });
-let endpoints;
-let runId;
+let endpoints = {};
+let runId = '';
+let stopGitServer = () => {};
 
 /** It passes only where there is a checkout with its history and its copied file, and nothing of a service's. */
 const LONELY_CHECK = `set -ex
@@ -84,6 +85,7 @@ beforeEach(({ onTestFailed }) => {
 
 afterAll(async () => {
   await engine.podman('rm', '--all', '--force', '--time=0');
+  stopGitServer();
   project.remove();
 });
 
@@ -114,12 +116,17 @@ test('each container is confined, and has only what is its own', async () => {
   }
   const published = containers.flatMap(({ HostConfig }) => Object.values(HostConfig.PortBindings ?? {}).flat());
   expect(published.filter(Boolean).map(({ HostIp }) => HostIp)).toEqual(['127.0.0.1', '127.0.0.1']);
+  const { IPAddress } = containers.find(({ service }) => service === 'planner').NetworkSettings.Networks.crewbus_bus;
+  const askFrom = (name) => engine.podman('exec', name, 'curl', '-sS', '-m', '2', `http://${IPAddress}:7420/healthz`);
+  expect(await askFrom('crewbus-runner-1')).toContain('true');
+  await expect(askFrom('crewbus-checker-1')).rejects.toThrow('timed out');
   await expect(connect({ servers: endpoints.nats_url })).rejects.toThrow(/authoriz/i);
   expect((await fetch(`${endpoints.http_url}/api/runs`)).status).toBe(401);
 });
 
 test("a folder of another user's is refused, with the setting that opens it", async () => {
   engine.settings.CREWBUS_REPO = project.repo;
+  await expect(engine.compose(['--profile', 'demo', 'up', '--detach', 'demo'])).rejects.toThrow('demo-repository');
   await engine.compose(['up', '--detach', '--no-deps', 'merger']);
   await eventually(() => logOf('merger')).toContain(`set CREWBUS_USER=${OWNER}`);
   engine.settings.CREWBUS_USER = OWNER;
@@ -135,7 +142,7 @@ test('a published run spreads to a new runner, and outlives a killed one', async
   await nats.close();
   const working = async () => Object.values(await states()).filter((state) => state === 'IN_PROGRESS').length;
   await eventually(working).toBe(2);
-  await engine.compose(['up', '--detach', '--no-deps', '--scale', 'runner=3', 'runner']);
+  await engine.compose(['up', '--detach', '--no-recreate', '--scale', 'runner=3']);
   await eventually(working).toBe(3);
 
   await engine.podman('kill', 'crewbus-runner-1');
@@ -183,7 +190,7 @@ test('a backup of the log outlives every volume, and a remote gets only crewbus/
   project.git('clone', '--quiet', '--bare', '--single-branch', '.', bare);
   await execa('ip', ['address', 'add', GIT_HOST, 'dev', 'lo']);
   const server = await serveGit(project.root, project.env, GIT_HOST);
-  onTestFinished(server.close);
+  stopGitServer = server.close;
   const { CREWBUS_REPO, CREWBUS_USER, ...others } = engine.settings;
   engine.settings = { ...others, CREWBUS_REMOTE: `${server.url}/remote.git`, CREWBUS_RUNNERS: '1' };
   await up();
@@ -205,4 +212,17 @@ test('a backup of the log outlives every volume, and a remote gets only crewbus/
   );
   const told = `${await logOf('merger')}${JSON.stringify(await get('log'))}`;
   expect(told).not.toContain(GIT_PASSWORD.slice(0, 6));
+});
+
+test("with deploy/sandbox.yml the sandbox works, and hides the runners' login from agents", async () => {
+  engine.settings.COMPOSE_FILE = ['docker-compose.yml', 'deploy/sandbox.yml']
+    .map((file) => path.join(engine.projectFolder, file))
+    .join(':');
+  await up('--no-deps', 'runner', 'checker');
+  const agents = [{ name: 'confined', command: shell('test ! -e /login/login.json && echo e > e') }];
+  const merge_rules = { auto_verify: ['test ! -e /run/checker/socket'] };
+  project.commit({ 'crewbus.yaml': { agents, merge_rules, sandbox: 'required' } });
+  project.git('push', '--quiet', `${project.root}/remote.git`, 'main');
+  const { stdout } = await crewbus('run', '--plan', '../plan.json', '--json');
+  expect(JSON.parse(stdout)).toMatchObject({ status: 'done' });
 });

@@ -18,6 +18,7 @@ export class Engine {
     DOCKER_HOST: `unix://${this.folder}/socket`,
     // Podman has no BuildKit.
     DOCKER_BUILDKIT: '0',
+    CREWBUS_UNMASK: 'unmask=ALL',
     BUILD_IMAGE: BASE,
     BASE_IMAGE: BASE,
     NATS_IMAGE: BASE,
