@@ -10,7 +10,6 @@ test('team_config.json: its own goal is planned, and the contract that an agent 
     auto_merge: true,
     merge_rules: {},
     artifacts: {},
-    sandbox: 'off',
   };
   const project = newProject({ files: { '.agent/contracts/menu.md': 'Cakes only' } });
   project.commit({ 'team_config.json': { ...team, sandbox: { writable: [project.board] } } });
