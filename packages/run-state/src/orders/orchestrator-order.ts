@@ -7,6 +7,8 @@ import { mayRevise } from '../rules/revise-plan.ts';
 import type { RunState } from '../state.ts';
 import type { SharedOrderKeys } from './work-order.ts';
 
+const TESTS_REQUIRED = 'A task that changes source code must also change a test, so its `files` must cover its tests.';
+
 export function orchestratorOrder(
   state: RunState,
   inquiry: Inquiry,
@@ -25,9 +27,10 @@ export function orchestratorOrder(
       protected: team.merge_rules.protected,
       contracts: team.contracts,
       shared_files: team.shared_files,
-      constraints: team.constraints.map(({ rule, paths }) =>
-        paths.length > 0 ? `${rule} (${paths.join(', ')})` : rule,
-      ),
+      constraints: [
+        ...team.constraints.map(({ rule, paths }) => (paths.length > 0 ? `${rule} (${paths.join(', ')})` : rule)),
+        ...(team.merge_rules.require_tests ? [TESTS_REQUIRED] : []),
+      ],
       max_concurrency: team.max_concurrency,
     },
     question: questionFor(state, inquiry),

@@ -41,14 +41,15 @@ function taskValues(order: ReviewOrder): Values {
   const { agent, task, memory, checks, earlier_findings } = order;
   const goal = excerpt(order.goal.trim());
   const objective = [task.title, task.description?.trim()].filter(Boolean).join('\n\n') || goal || task.id;
-  // Reviewed alone, a change comes with no task, and its description is its author's.
+  // With `crewbus review`, the task's title only names the range.
   const isAlone = task.id === SUBMITTED_TASK && task.description === undefined && task.files === undefined;
   return {
     agent_role: agent.role ?? '',
     system_prompt: agent.system_prompt?.trim() ?? '',
     focus: order.focus.join(', '),
-    objective: fenced(isAlone ? goal || objective : objective),
-    goal: isAlone || objective.includes(goal) ? '' : fenced(goal),
+    is_alone: isAlone,
+    objective: fenced(objective),
+    goal: objective.includes(goal) ? '' : fenced(goal),
     acceptance: task.acceptance,
     guidance: order.guidance.map((said) => excerpt(said)),
     constraints: memory.filter(({ kind }) => kind === 'constraint').map(({ id, text }) => `${id}: ${text}`),
