@@ -9,17 +9,28 @@ const { claude } = PINNED_CLIS;
 const PLAN = {
   tasks: [
     { id: 'greeting', title: 'Write the greeting', files: ['greeting.txt'], acceptance: ['It says hello'] },
-    { id: 'shout', title: 'Shout it', files: ['shout.txt'], depends_on: ['greeting'], acceptance: ['It is upper case'] },
+    {
+      id: 'shout',
+      title: 'Shout it',
+      files: ['shout.txt'],
+      depends_on: ['greeting'],
+      acceptance: ['It is upper case'],
+    },
   ],
 };
 
 function model({ text, toolResults }) {
   if (text.includes('# Make a plan')) {
-    return toolResults === 0 ? claude.read('README.md') : { say: `My plan:\n\`\`\`json\n${JSON.stringify(PLAN)}\n\`\`\`` };
+    return toolResults === 0
+      ? claude.read('README.md')
+      : { say: `My plan:\n\`\`\`json\n${JSON.stringify(PLAN)}\n\`\`\`` };
   }
   const turns = text.includes('Brief for task "shout"')
     ? [claude.run('tr a-z A-Z < greeting.txt > shout.txt'), { say: 'Shouted.' }]
-    : [claude.write('greeting.txt', 'helo\n'), text.includes('misspelt-42') ? claude.run('echo hello > greeting.txt') : { say: 'Written.' }];
+    : [
+        claude.write('greeting.txt', 'helo\n'),
+        text.includes('misspelt-42') ? claude.run('echo hello > greeting.txt') : { say: 'Written.' },
+      ];
   return turns[toolResults] ?? { say: '{"status":"done","summary":"Corrected."}' };
 }
 

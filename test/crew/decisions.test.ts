@@ -27,7 +27,10 @@ test('a person takes a failed attempt as a patch or a branch, hands in a fix, an
   expect(project.fileAt(run.branch, 'last')).toBe('right');
   expect(taskIn(run, 'hopeless')).toMatchObject({ state: 'DONE', commit: null });
   expect(await project.events('task_retried')).toMatchObject([{ by: 'Tester <tester@example.com>' }]);
-  expect(await project.crewbus('retry', 'last')).toMatchObject({ code: 1, stderr: expect.stringContaining('has ended') });
+  expect(await project.crewbus('retry', 'last')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('has ended'),
+  });
   expect((await project.crewbus('skip', 'ghost')).code).toBe(2);
 });
 
@@ -35,7 +38,10 @@ test('the report and the run folder sort the attempts, and say what a blocked ta
   const project = newProject();
   const summary = '<script>alert(1)</script> | [x](http://example.com)';
   const tasks = {
-    '../up': { files: ['up'], script: `echo $CREWBUS_ATTEMPT > up; ${handIn({ summary, known_issues: ['It is slow'], cost_usd: 0.25 })}` },
+    '../up': {
+      files: ['up'],
+      script: `echo $CREWBUS_ATTEMPT > up; ${handIn({ summary, known_issues: ['It is slow'], cost_usd: 0.25 })}`,
+    },
     asks: { depends_on: ['../up'], script: handIn({ status: 'blocked', question: 'Cents or euros?' }) },
   };
   const run = await project.json(project.planned(tasks, checkedBy('! grep -s 1 up')), 3);
@@ -54,7 +60,9 @@ test('the report and the run folder sort the attempts, and say what a blocked ta
 
   const { stdout: report } = await project.crewbus('report');
   expect(report).toBe(readFileSync(`${folder}/report.md`, 'utf8'));
-  expect(report).toMatch(/^# FAIL.*at least \$0\.50.*Cause:.*Cents or euros.*What was tried.*Files.*root cause.*crewbus answer --run \S+ asks/s);
+  expect(report).toMatch(
+    /^# FAIL.*at least \$0\.50.*Cause:.*Cents or euros.*What was tried.*Files.*root cause.*crewbus answer --run \S+ asks/s,
+  );
   expect(report).toMatch(/## Checks.*passed.*## Changed files\n\n- `up`.*It is slow/s);
   expect(report).toContain('\\<script\\>alert(1)\\</script\\> \\| \\[x\\]');
   for (const [, file] of report.matchAll(/[^\\]\]\((\S+)\)/g)) expect(written()).toContain(file);

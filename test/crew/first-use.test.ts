@@ -4,7 +4,12 @@ import { parse } from 'yaml';
 import { newProject } from '../support/crew.ts';
 
 test("`init` writes the project's own commands, and `doctor` gives the fix for what is missing", async () => {
-  const project = newProject({ files: { 'package.json': { scripts: { test: 'node --test' }, dependencies: { left: '1.0.0' } }, 'package-lock.json': {} } });
+  const project = newProject({
+    files: {
+      'package.json': { scripts: { test: 'node --test' }, dependencies: { left: '1.0.0' } },
+      'package-lock.json': {},
+    },
+  });
   expect((await project.crewbus('init')).code).toBe(0);
   const read = (name) => readFileSync(`${project.repo}/${name}`, 'utf8');
   expect(parse(read('crewbus.yaml'))).toMatchObject({ setup: ['npm ci'], merge_rules: { auto_verify: ['npm test'] } });

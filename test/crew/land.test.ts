@@ -12,7 +12,8 @@ test('`land` refuses to touch uncommitted work, then fast-forwards, and a second
   expect(readFileSync(`${project.repo}/a`, 'utf8')).toBe('mine\n');
 
   project.git('clean', '-f', 'a');
-  for (const _time of [1, 2]) expect((await project.json(['land'])).landed).toEqual({ branch: 'trunk', commit: run.head });
+  for (const _time of [1, 2])
+    expect((await project.json(['land'])).landed).toEqual({ branch: 'trunk', commit: run.head });
   expect(project.git('status', '--porcelain')).toBe(' M README.md');
 });
 
@@ -20,7 +21,9 @@ test('a target that has moved is verified again, and a squash is one commit', as
   const project = newProject();
   await project.json(project.planned({ a: 'echo > a', b: 'echo > b' }, checkedBy('! ls a veto')));
   const vetoed = project.commit({ veto: '' });
-  expect((await project.crewbus('land', '--squash')).stderr).toContain('main has moved, and with its new commits the check `! ls a veto` failed');
+  expect((await project.crewbus('land', '--squash')).stderr).toContain(
+    'main has moved, and with its new commits the check `! ls a veto` failed',
+  );
   expect(project.git('rev-parse', 'main')).toBe(vetoed);
 
   project.git('mv', 'veto', 'fine');
@@ -44,6 +47,10 @@ test('an unfinished run lands only with --partial, and never over a conflict', a
 test('auto_land lands on the branch that --base names, and leaves the checkout alone', async () => {
   const project = newProject();
   project.git('branch', 'release');
-  const run = await project.json([...project.planned({ a: 'echo > a' }, { merge_rules: { auto_land: true } }), '--base', 'release']);
+  const run = await project.json([
+    ...project.planned({ a: 'echo > a' }, { merge_rules: { auto_land: true } }),
+    '--base',
+    'release',
+  ]);
   expect([project.git('rev-parse', 'release'), project.git('rev-parse', 'HEAD')]).toEqual([run.head, run.base]);
 });

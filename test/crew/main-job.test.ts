@@ -8,27 +8,41 @@ const SERVICES = ['nats-server', 'planner', 'runner', 'merger'];
 test('tasks run side by side through four processes, land as one commit each, and leave nothing running', async () => {
   const project = newProject();
   const held = (id) => `echo at work on ${id}; echo ${id} >> "$BOARD/started"; ${waitFor('go')}; echo ${id} > ${id}`;
-  const tasks = { one: held('one'), two: held('two'), both: { depends_on: ['one', 'two'], script: 'cat one two > both' } };
+  const tasks = {
+    one: held('one'),
+    two: held('two'),
+    both: { depends_on: ['one', 'two'], script: 'cat one two > both' },
+  };
   const running = project.json(project.planned(tasks, checkedBy('test -f README.md')));
 
   await eventually(() => project.posted('started').split('\n').sort()).toEqual(['one', 'two']);
   expect(new Set(SERVICES.map((name) => project.pidOf(name)).filter(Boolean)).size).toBe(4);
-  await eventually(async () => statesOf(await project.json(['status']))).toEqual({ one: 'IN_PROGRESS', two: 'IN_PROGRESS', both: 'CREATED' });
+  await eventually(async () => statesOf(await project.json(['status']))).toEqual({
+    one: 'IN_PROGRESS',
+    two: 'IN_PROGRESS',
+    both: 'CREATED',
+  });
   await eventually(async () => (await project.crewbus('logs', 'one')).stdout).toContain('at work on one');
   project.post('go');
 
   const run = await running;
   expect(project.processes()).toEqual([]);
   expect(project.fileAt(run.branch, 'both')).toBe('one\ntwo');
-  expect(project.git('rev-list', `main..${run.branch}`).split('\n').sort()).toEqual(run.tasks.map(({ commit }) => commit).sort());
+  expect(project.git('rev-list', `main..${run.branch}`).split('\n').sort()).toEqual(
+    run.tasks.map(({ commit }) => commit).sort(),
+  );
   expect(project.git('log', '-1', '--format=%(trailers)', run.head)).toMatch(
-    new RegExp(`^Crewbus-Run: ${run.run_id}\nCrewbus-Task: both\nCrewbus-Agent: both-agent\nCrewbus-Approval: [0-9a-f]{64}$`),
+    new RegExp(
+      `^Crewbus-Run: ${run.run_id}\nCrewbus-Task: both\nCrewbus-Agent: both-agent\nCrewbus-Approval: [0-9a-f]{64}$`,
+    ),
   );
   expect(await project.json(['status'])).toEqual(run);
   expect(await project.json(['replay'])).toEqual(run);
   expect(await project.json(['runs'])).toMatchObject([run]);
   for (const name of ['planner', 'runner', 'merger']) {
-    expect(JSON.parse(readFileSync(`${project.state}/logs/${name}.log`, 'utf8').split('\n')[0])).toMatchObject({ name });
+    expect(JSON.parse(readFileSync(`${project.state}/logs/${name}.log`, 'utf8').split('\n')[0])).toMatchObject({
+      name,
+    });
   }
 });
 
@@ -54,7 +68,10 @@ test('`plan` prints a plan that `run --plan` takes, and the orchestrator changes
     agents: [{ name: 'writer', command: shell('mkdir docs; cp README.md docs/a') }],
   });
   const planned = await project.crewbus('plan', 'Write the docs', ...team);
-  expect(parse(planned.stdout)).toMatchObject({ goal: 'Write the docs', tasks: [{ id: '7', title: '写 "说明": now' }] });
+  expect(parse(planned.stdout)).toMatchObject({
+    goal: 'Write the docs',
+    tasks: [{ id: '7', title: '写 "说明": now' }],
+  });
   expect(project.git('branch', '--list', 'crewbus/*')).toBe('');
 
   project.write({ '../plan.yaml': planned.stdout });
@@ -65,7 +82,9 @@ test('`plan` prints a plan that `run --plan` takes, and the orchestrator changes
 test('an orchestrator that never gives a sound plan is asked a bounded number of times', async () => {
   const project = newProject();
   const team = project.team({
-    orchestrator: { command: shell(`echo >> "$BOARD/asked"; ${handIn({ tasks: [{ id: 'a', files: ['../outside'] }] })}`) },
+    orchestrator: {
+      command: shell(`echo >> "$BOARD/asked"; ${handIn({ tasks: [{ id: 'a', files: ['../outside'] }] })}`),
+    },
     agents: [{ name: 'writer', command: shell('true') }],
   });
   const { code, stderr } = await project.crewbus('plan', 'Anything', ...team);
@@ -86,8 +105,13 @@ test('a base that fails stops the run before any agent starts, unless the goal i
 
 test('the end of a run says what landed, what is blocked and why, and what to type', async () => {
   const project = newProject();
-  const tasks = { good: 'echo > good', 'the bad': { files: ['bad'], script: 'printf "\\033]0;title\\007said"; echo > bad' } };
-  const { code, stdout } = await project.crewbus(...project.planned(tasks, { ...checkedBy('! test -e bad'), max_retry_steps: 1 }));
+  const tasks = {
+    good: 'echo > good',
+    'the bad': { files: ['bad'], script: 'printf "\\033]0;title\\007said"; echo > bad' },
+  };
+  const { code, stdout } = await project.crewbus(
+    ...project.planned(tasks, { ...checkedBy('! test -e bad'), max_retry_steps: 1 }),
+  );
   expect(code).toBe(3);
   expect(stdout).toMatch(/good +DONE +good-agent +1 +\S+s +unknown/);
   expect(stdout).toContain('the bad is BLOCKED: the check `! test -e bad` failed with exit code 1');

@@ -8,9 +8,20 @@ describe('promise 1: what lands is what was tested', () => {
   test('work that passes only thanks to an ignored file, or only without the other task, does not land', async () => {
     const project = newProject({ files: { '.gitignore': 'generated\n' } });
     const together = (id, other) => `touch "$BOARD/${id}"; ${waitFor(other)}; echo > ${id}`;
-    const tasks = { leans: 'echo > leans; echo > generated', left: together('left', 'right'), right: together('right', 'left') };
-    const checks = ['! test -e leans || test -e generated', '! ls left right', 'git rev-parse HEAD^{tree} >> "$BOARD/passed"'];
-    const run = await project.json(project.planned(tasks, { merge_rules: { auto_verify: checks, attempt_verify: [] }, ...ONE_TRY }), 3);
+    const tasks = {
+      leans: 'echo > leans; echo > generated',
+      left: together('left', 'right'),
+      right: together('right', 'left'),
+    };
+    const checks = [
+      '! test -e leans || test -e generated',
+      '! ls left right',
+      'git rev-parse HEAD^{tree} >> "$BOARD/passed"',
+    ];
+    const run = await project.json(
+      project.planned(tasks, { merge_rules: { auto_verify: checks, attempt_verify: [] }, ...ONE_TRY }),
+      3,
+    );
 
     expect(taskIn(run, 'leans').state).toBe('BLOCKED');
     expect([taskIn(run, 'left').state, taskIn(run, 'right').state].sort()).toEqual(['BLOCKED', 'DONE']);
@@ -64,10 +75,16 @@ test("promise 5: agents that stash, push, branch and configure leave the user's 
     project.write({ [`.git/hooks/${hook}`]: '#!/bin/sh\ntouch "$BOARD/hook"; exit 1\n' });
     chmodSync(`${project.repo}/.git/hooks/${hook}`, 0o755);
   }
-  project.write({ '.git/config': '[core]\nrepositoryformatversion = 0\n[commit]\ngpgSign = true\n[gpg]\nprogram = false\n' });
+  project.write({
+    '.git/config': '[core]\nrepositoryformatversion = 0\n[commit]\ngpgSign = true\n[gpg]\nprogram = false\n',
+  });
   const picture = () =>
     readdirSync(project.repo, { recursive: true })
-      .filter((name) => !/^\.git\/(objects|(logs\/)?refs\/heads\/crewbus)\b/.test(name) && statSync(`${project.repo}/${name}`).isFile())
+      .filter(
+        (name) =>
+          !/^\.git\/(objects|(logs\/)?refs\/heads\/crewbus)\b/.test(name) &&
+          statSync(`${project.repo}/${name}`).isFile(),
+      )
       .map((name) => [name, readFileSync(`${project.repo}/${name}`, 'base64')]);
   const before = picture();
 
@@ -75,7 +92,8 @@ test("promise 5: agents that stash, push, branch and configure leave the user's 
   const tasks = {
     stashes: `${named}; echo > stashes; git add -A; git stash`,
     pushes: `${named}; git switch -c mine; echo > pushes; git add -A; git commit -m x; git push --all --force; git tag v9; true`,
-    prunes: 'git branch -D main; git stash clear; git worktree prune; git gc --prune=now; git config core.hooksPath x; echo > prunes',
+    prunes:
+      'git branch -D main; git stash clear; git worktree prune; git gc --prune=now; git config core.hooksPath x; echo > prunes',
   };
   const run = await project.json(project.planned(tasks));
   expect(project.filesAt(run.branch)).toEqual(['edited', 'prunes', 'pushes', 'staged', 'stashed', 'stashes']);

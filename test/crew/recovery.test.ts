@@ -56,22 +56,35 @@ test('a frozen runner that wakes after its lease has ended lands nothing of its 
   signal(runner, 'SIGCONT');
 
   const run = await running;
-  expect([project.fileAt(run.branch, 'a'), project.git('rev-list', '--count', `main..${run.branch}`)]).toEqual(['2', '1']);
+  expect([project.fileAt(run.branch, 'a'), project.git('rev-list', '--count', `main..${run.branch}`)]).toEqual([
+    '2',
+    '1',
+  ]);
 });
 
 test('a task that takes its runner down every time ends BLOCKED, and the run ends', async () => {
   const project = newProject();
-  const running = project.json(project.planned({ a: `echo $CREWBUS_ATTEMPT > "$BOARD/attempt"; ${waitFor('never')}` }), 3);
+  const running = project.json(
+    project.planned({ a: `echo $CREWBUS_ATTEMPT > "$BOARD/attempt"; ${waitFor('never')}` }),
+    3,
+  );
   for (const attempt of ['1', '2', '3', '4', '5']) {
     await eventually(() => project.posted('attempt')).toBe(attempt);
     signal(project.pidOf('runner'), 'SIGKILL');
   }
-  expect(taskIn(await running, 'a')).toMatchObject({ state: 'BLOCKED', attempts: 0, reason: expect.stringContaining('runner went down') });
+  expect(taskIn(await running, 'a')).toMatchObject({
+    state: 'BLOCKED',
+    attempts: 0,
+    reason: expect.stringContaining('runner went down'),
+  });
 });
 
 test('a damaged artifact stops the run with its name, and the run goes on once it is restored', async () => {
   const project = newProject();
-  const run = await project.json(project.planned({ a: 'echo x >> a; test $CREWBUS_ATTEMPT != 1' }, { max_retry_steps: 1 }), 3);
+  const run = await project.json(
+    project.planned({ a: 'echo x >> a; test $CREWBUS_ATTEMPT != 1' }, { max_retry_steps: 1 }),
+    3,
+  );
   const [{ change }] = await project.events('attempt_finished');
   const { sha256 } = change.bundle;
   const file = `${project.state}/artifacts/${sha256.slice(0, 2)}/${sha256}`;

@@ -12,7 +12,8 @@ const TASKS = ['a', 'b', 'c', 'd', 'e'];
 const RANDOM_WITHIN_MS = 2000;
 
 /** Holds up the first process that gets here while `$BOARD/arm-STEP` exists, until the trial has done its killing. */
-const trap = (step) => `if rm "$BOARD/arm-${step}" 2>/dev/null; then touch "$BOARD/trapped"; ${waitFor('released')}; fi`;
+const trap = (step) =>
+  `if rm "$BOARD/arm-${step}" 2>/dev/null; then touch "$BOARD/trapped"; ${waitFor('released')}; fi`;
 
 /** Crewbus has no hooks for this test. A `git` that comes first on PATH stops it around the move of the branch. */
 function interceptGit(project) {
@@ -57,7 +58,8 @@ async function reach(project, moment, fraction) {
 export async function killTrial({ victim, moment, fraction }) {
   const project = newProject();
   interceptGit(project);
-  const step = { 'logged, not moved': 'before-move', 'moved, not logged': 'after-move', random: 'none' }[moment] ?? 'check';
+  const step =
+    { 'logged, not moved': 'before-move', 'moved, not logged': 'after-move', random: 'none' }[moment] ?? 'check';
   appendFileSync(`${project.board}/arm-${step}`, '');
   const running = project.start(...plan(project), '--json');
   await reach(project, moment, fraction);
@@ -78,7 +80,11 @@ export async function killTrial({ victim, moment, fraction }) {
 }
 
 async function expectSoundOutcome(project, run) {
-  const landed = project.git('log', '--format=%(trailers:key=Crewbus-Task,valueonly,separator=)', `main..${run.branch}`);
+  const landed = project.git(
+    'log',
+    '--format=%(trailers:key=Crewbus-Task,valueonly,separator=)',
+    `main..${run.branch}`,
+  );
   expect(landed.split('\n').sort(), 'each task lands once').toEqual(TASKS);
   expect(TASKS.map((id) => project.fileAt(run.branch, id))).toEqual(TASKS);
   const tips = project.git('reflog', 'show', '--format=%T', run.branch).split('\n');

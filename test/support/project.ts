@@ -95,7 +95,10 @@ export class Project {
   }
 
   start(...args) {
-    const child = spawn(process.execPath, [CREWBUS, ...args, ...(args[0] === 'demo' ? [] : ['--state', this.state])], { cwd: this.repo, env: this.env });
+    const child = spawn(process.execPath, [CREWBUS, ...args, ...(args[0] === 'demo' ? [] : ['--state', this.state])], {
+      cwd: this.repo,
+      env: this.env,
+    });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'])
       child[stream].setEncoding('utf8').on('data', (text) => {
