@@ -1,11 +1,12 @@
 // What the sandbox adds to the start and end of one program: `npm run bench:sandbox`.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { jobEnvironment, runProcess } from '@crewbus/agents';
 import { type SandboxSettings, sandboxSettingsSchema } from '@crewbus/protocol';
 
 const ROUNDS = 200;
+const MS_PER_TICK = 10;
 
 const root = mkdtempSync(join(tmpdir(), 'crewbus-bench-'));
 process.on('exit', () => rmSync(root, { recursive: true, force: true }));
@@ -37,19 +38,26 @@ async function millisecondsFor(mode: SandboxSettings['mode']): Promise<number> {
   return performance.now() - startedMs;
 }
 
-function median(values: number[]): string {
-  return (values.sort((one, other) => one - other)[values.length >> 1] ?? 0).toFixed(1);
+/** Of this process and its children. Unlike the clock, it hardly depends on what else the machine is doing. */
+function processorMs(): number {
+  const fields = readFileSync('/proc/self/stat', 'latin1').split(') ').at(-1)?.split(' ') ?? [];
+  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * MS_PER_TICK, 0);
 }
 
-async function measure(): Promise<void> {
-  await millisecondsFor('off');
-  const first = await millisecondsFor('required');
-  const times = { off: [] as number[], required: [] as number[] };
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const mode of ['off', 'required'] as const) times[mode].push(await millisecondsFor(mode));
-  }
-  console.log(`Median of ${ROUNDS}: ${median(times.off)} ms unconfined, ${median(times.required)} ms in the sandbox.`);
-  console.log(`The first in the sandbox, with the probe and a new network: ${first.toFixed(0)} ms.`);
+async function measure(mode: SandboxSettings['mode'], rounds: number, title: string): Promise<void> {
+  const before = processorMs();
+  const times: number[] = [];
+  for (let round = 0; round < rounds; round++) times.push(await millisecondsFor(mode));
+  const each = (processorMs() - before) / rounds;
+  times.sort((one, other) => one - other);
+  const clock = `fastest ${times[0]?.toFixed(1)} ms, median ${times[rounds >> 1]?.toFixed(1)} ms`;
+  console.log(`${title}: ${each.toFixed(1)} ms of processor time; ${clock}`);
 }
 
-void measure();
+async function main(): Promise<void> {
+  await measure('off', ROUNDS, 'Unconfined');
+  await measure('required', 1, 'The first in the sandbox, with the probe and a new network');
+  await measure('required', ROUNDS, 'In the sandbox');
+}
+
+void main();
