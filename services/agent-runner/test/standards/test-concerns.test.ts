@@ -53,6 +53,7 @@ test.each(LANGUAGES)('%s', (path, template, skip) => {
 });
 
 const adds = "test('adds', () => { expect(add(1, 2)).toBe(3); });\n";
+const onLinux = adds.replace('test(', 'test.runIf(isLinux)(');
 const parses = "test('parses', async () => { const tree = await parse(source); assert.ok(tree.root); });\n";
 
 test.each([
@@ -69,6 +70,8 @@ test.each([
   ],
   ['a marker in a string or a comment', [['a.test.js', adds, `${adds}// test.skip\nlint("it.only(x)");\n`]]],
   ['a query that skips rows', [['a.test.js', adds, `${adds}find({ skip: 2 }).skip(1);\n`]]],
+  ['a function named fit', [['a.test.js', `${adds}fit(rows);\n`, `${adds}fit([1, 2]);\n`]]],
+  ['a new test for one platform', [['a.test.js', null, onLinux]]],
   ['a deleted fixture', [['test/fixtures/a.js', adds, null]]],
 ])('%s is no concern', (_, files) => {
   expect(guardsOf(...files)).toEqual([]);
@@ -84,4 +87,9 @@ test.each([
   ['in a plain script that loses its assertions', ['test.js', 'assert(a);\nassert(b);\n', 'assert(a);\n']],
 ])('a test %s counts as deleted', (_, file) => {
   expect(guardsOf(file)).toEqual(['deleted_tests']);
+});
+
+test('a condition on a test that ran before is a skip, in whichever file', () => {
+  expect(guardsOf(['a.test.js', adds, onLinux])).toEqual(['skipped_tests']);
+  expect(guardsOf(['a.test.js', adds, null], ['b.test.js', null, onLinux])).toEqual(['skipped_tests']);
 });

@@ -15,8 +15,8 @@ const DIALECTS: Dialect[] = [
   {
     files: /\.([cm]?[jt]sx?|vue|svelte)$/,
     comment: SLASHES,
-    case: /(?<![\w.$])(?:Deno\.|t\.)?[xf]?(?:it|test|specify)(?:\.(?:skip|only|todo|concurrent|sequential|serial|fails|failing|fixme|each|for|skipIf|runIf|ignore))*\s*[(`]/,
-    skip: /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.(?:skip|only|todo|fails?|failing|fixme|skipIf|runIf|ignore)\b|(?<![\w.$])(?:x(?:it|test|describe|context)|f(?:it|describe))(?:\.each)?\s*\(\s*["'`[]|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|["'`]\s*,\s*\{[^{}]{0,200}\b(?:skip|only|todo)\s*:\s*(?!false|\s)[^{}]{0,200}\}\s*,\s*(?:async|function|\(|\w+\s*=>)/,
+    case: /(?<![\w.$])(?:Deno\.|t\.)?(?:x|f(?=it\s*\(\s*["'`]|it\.))?(?:it|test|specify)(?:\.(?:skip|only|todo|concurrent|sequential|serial|fails|failing|fixme|each|for|skipIf|runIf|ignore))*\s*[(`]/,
+    skip: /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.(?:skip|only|todo|fails?|failing|fixme|skipIf|runIf|ignore)\b|(?<![\w.$])(?:x(?:it|test|describe|context)|f(?:it|describe))(?:\.each\b|\s*\(\s*["'`])|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|["'`]\s*,\s*\{[^{}]{0,200}\b(?:skip|only|todo)\s*:\s*(?!false|\s)[^{}]{0,200}\}\s*,\s*(?:async|function|\(|\w+\s*=>)/,
   },
   {
     files: /\.py$/,

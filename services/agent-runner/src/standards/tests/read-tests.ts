@@ -10,6 +10,8 @@ export interface SkipMarker {
   readonly line: string;
   /** The same wherever the marker is moved with its test. */
   readonly key: string;
+  /** It skips only where a condition holds, such as on one platform. */
+  readonly isConditional: boolean;
 }
 
 export interface Tests {
@@ -33,11 +35,12 @@ export function readTests(path: string, text: string): Tests {
     const name = match.slice(1).find(Boolean)?.trim() ?? title;
     return { name, words: body.replace(name, '').match(/[\p{L}\p{N}_]+/gu) ?? [] };
   });
-  const skips = [...code.matchAll(new RegExp(dialect.skip, 'g'))].map(({ index }): SkipMarker => {
+  const skips = [...code.matchAll(new RegExp(dialect.skip, 'g'))].map(({ index, 0: marker }): SkipMarker => {
     const lead = text.slice(Math.max(0, index - NEARBY), index).replace(/^[\s\S]*\n/, '');
     const [line = '', next = ''] = (lead + text.slice(index, index + NEARBY)).split('\n');
     const isAnnotation = /^\s*[@#[]/.test(line);
-    return { line: line.trim(), key: (isAnnotation ? line + next : line).replace(/\W+/g, '') };
+    const key = (isAnnotation ? line + next : line).replace(/\W+/g, '');
+    return { line: line.trim(), key, isConditional: /(skip|run)(if|unless)|importorskip/i.test(marker) };
   });
   return { cases, skips, assertions: code.match(ASSERTION)?.length ?? 0 };
 }

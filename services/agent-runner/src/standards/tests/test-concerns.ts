@@ -1,6 +1,6 @@
 import type { Difference } from '@crewbus/git';
 import { type Concern, oneLine } from '@crewbus/protocol';
-import { type ChangedText, isDeleted } from '../changed-texts.ts';
+import { type ChangedText, isAdded, isDeleted } from '../changed-texts.ts';
 import { Tally } from '../tally.ts';
 import { readTests, type TestCase, type Tests } from './read-tests.ts';
 import { isNamedAsTest, isTestCode, mayHoldTests } from './test-paths.ts';
@@ -47,8 +47,12 @@ export function deletedTests(files: ChangedTests[]): Concern[] {
 
 export function skippedTests(files: ChangedTests[]): Concern[] {
   const known = new Tally(files.flatMap(({ before }) => before.skips.map(({ key }) => key)));
+  const formerNames = new Set(files.flatMap(({ before }) => before.cases.map(({ name }) => name)));
   return files.flatMap(({ change, after }): Concern[] => {
-    const [first] = after.skips.filter(({ key }) => !known.take(key));
+    // A file of new tests may say where they can run.
+    const isAllNew =
+      isAdded(change) && after.cases.length > 0 && !after.cases.some(({ name }) => formerNames.has(name));
+    const [first] = after.skips.filter(({ key, isConditional }) => !known.take(key) && !(isAllNew && isConditional));
     if (!first) return [];
     const reason = `it keeps tests in ${oneLine(change.path)} from running or counting: ${oneLine(first.line, 100)}`;
     return [{ guard: 'skipped_tests', reason }];
