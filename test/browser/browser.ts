@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import axe from 'axe-core';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { until } from '../api/served-project.ts';
 
@@ -22,7 +22,7 @@ function findChromium() {
  * console, any dialog, and any request to another place.
  */
 export function sharedBrowser() {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     const args = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
     browser = await chromium.launch({ executablePath: findChromium(), args });
@@ -96,6 +96,9 @@ export async function inspect(page, name) {
     await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
     const look = `${name}-${colorScheme}-${viewport.width}`;
     expect.soft(await flawsOf(page), look).toEqual([]);
-    if (folder) await page.screenshot({ path: path.join(folder, `${look}.png`), fullPage: true });
+    if (!folder) continue;
+    // In a window as tall as the page, the slider covers nothing.
+    await page.setViewportSize({ ...viewport, height: await page.evaluate(() => document.body.scrollHeight) });
+    await page.screenshot({ path: path.join(folder, `${look}.png`) });
   }
 }

@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { signal } from '../support/project.ts';
-import { inspect, region, sharedBrowser, textOf } from './browser.ts';
+import { inspect, region, sharedBrowser, textOf, uiLink } from './browser.ts';
 import { Shop } from './shop.ts';
 
 // These tests follow one run, in order.
 
 const open = sharedBrowser();
 const shop = new Shop();
-let run;
+let run: string;
 beforeAll(async () => {
   run = await shop.startRun();
 });
@@ -24,7 +24,7 @@ test('a run shows what landed, what is stuck and what needs a person, in each of
   await textOf(region(page, 'Landed')).toMatch(/2 of 8/);
   await textOf(page.locator('.task-card.critical .row .last')).toMatch(/^(model|stock)\napi\nbutton\njourney$/);
   await textOf(page.locator('.task-card', { hasText: 'cancel button' })).toContain('Waits for api');
-  await textOf(page.locator('.audit')).toBe('Audit passed');
+  await textOf(page.locator('.audit')).toBe('Audit passed, 1 note');
   expect(await page.title()).toBe('(3) Crewbus');
   await inspect(page, 'graph');
 
@@ -57,6 +57,15 @@ test('a task shows its live output, and each attempt its diff with the findings 
   await textOf(first.locator('.line + .finding')).toMatch(/second-opinion\s+Blocks.*refunds it twice/s);
   await textOf(first.locator('summary').first()).toContain('cost $0.32');
   await inspect(page, 'task');
+});
+
+test('crewbus ui passes on what only the running services know', async () => {
+  const link = await uiLink(shop);
+  const page = await open(link);
+  await textOf(region(page, 'Runners')).toContain('Healthy');
+  await textOf(page.locator('form')).toContain('Starts from main');
+  await page.goto(link.replace(/#.*/, `#/runs/${run}?task=api`));
+  await textOf(region(page, 'Live output')).toContain('routes first');
 });
 
 test('the token leaves the address bar, reaches no log, and is asked for where it is missing or wrong', async () => {
@@ -94,7 +103,9 @@ test('the slider shows the run as it was, where nothing can be decided', async (
   await slider.press('ArrowRight');
   await textOf(region(page, 'Landed')).toContain('1 of 8');
   await page.getByRole('button', { name: 'Audit passed' }).click();
-  await textOf(page.locator('#audit')).toContain(`${events.length} events`);
+  await textOf(page.locator('#audit')).toMatch(
+    new RegExp(`${events.length} events.*commits were not checked: this server`, 's'),
+  );
   await inspect(page, 'replay');
   await page.keyboard.press('Escape');
 

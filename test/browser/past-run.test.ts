@@ -15,7 +15,7 @@ const CONTRACT = { path: '.agent/contracts/price.ts', content: 'export type Cent
 
 const open = sharedBrowser();
 const project = new Project({ files: { [CONTRACT.path]: 'export type Price = number;' } });
-let ran;
+let ran: { code: number; stderr: string };
 beforeAll(async () => {
   const text = shellWord(`${MARKUP}\nif (admin\u202e) {}`);
   const tasks = {

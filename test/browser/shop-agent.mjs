@@ -36,8 +36,7 @@ const WORK = {
     return { summary: 'Adds the route.' };
   },
   email() {
-    if (!prompt.includes('five days'))
-      return { status: 'blocked', question: 'How long should I say a **refund** takes?' };
+    if (!prompt.includes('five days')) return { status: 'blocked', question: 'How long should I say a refund takes?' };
     write('src/email/cancelled.txt', 'Your refund takes five days.\n');
     return {};
   },

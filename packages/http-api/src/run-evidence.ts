@@ -33,7 +33,12 @@ export class RunEvidence {
   }
 
   private async verify(runId: string): Promise<Verification> {
-    return verifyRecord(recordInLog(this.views.logWith(runId), runId, await this.repository()));
+    const source = await this.repository();
+    const audit = await verifyRecord(recordInLog(this.views.logWith(runId), runId, source));
+    const advice = 'this server has no repository; run "crewbus audit verify" in a clone';
+    return source
+      ? audit
+      : { ...audit, notes: audit.notes.map((note) => note.replace(/(?<=not checked: ).*/, advice)) };
   }
 
   private async repository(): Promise<UserRepository | null> {

@@ -17,7 +17,7 @@ export { claimantsOf } from './rules/start-tasks.ts';
 export type * from './state.ts';
 export { counted, describeEvent, shortId } from './views/describe-event.ts';
 export { describeFinding, type MergedFinding, mergedFindings } from './views/findings.ts';
-export { type Need, needOfTask, needsOf } from './views/needs.ts';
+export { type Need, needsOf } from './views/needs.ts';
 export { overviewOf, type RunOverview, STAGES, type Stage, stageOf } from './views/overview.ts';
 export { type Cost, type Summary, summaryOf, type TaskSummary, type Trust, taskSummary } from './views/summary.ts';
 export { decisionsFor, describeCheck, describeCost, describeDuration, PLAN_DECISIONS } from './views/wording.ts';

@@ -1,5 +1,5 @@
 import type { CheckRun, Contract, Task } from '@crewbus/protocol';
-import { awaitsPlanApproval, hasEnded, lastAttempt, tasksOf, titleOf } from '../queries.ts';
+import { awaitsPlanApproval, hasEnded, lastAttempt, titleOf } from '../queries.ts';
 import { openContractRequest } from '../rules/contracts.ts';
 import { canProgress } from '../rules/run-status.ts';
 import { awaitsSignOff } from '../rules/sign-off.ts';
@@ -21,6 +21,8 @@ export type Need =
   | (OfTask & {
       readonly kind: 'sign_off';
       readonly reason: string;
+      /** What its author says of it. */
+      readonly summary: string | null;
       readonly commit: string;
       readonly paths: string[];
       readonly checks: readonly CheckRun[];
@@ -34,14 +36,16 @@ export type Need =
 export function needsOf(state: RunState): Need[] {
   if (hasEnded(state)) return [];
   const { plan, status, paused, reason } = state;
-  const needs = tasksOf(state).flatMap((task) => needOfTask(task) ?? []);
+  // A run that only reviews takes no decision about its change.
+  const held = state.request.mode === 'review' ? [] : [...state.tasks.values()].filter(({ blocked }) => blocked);
+  const needs = held.sort((one, other) => one.position - other.position).flatMap((task) => needOfTask(task) ?? []);
   if (plan && awaitsPlanApproval(state))
     needs.push({ kind: 'plan', seq: plan.seq, tasks: plan.plan.tasks, contracts: plan.plan.contracts });
   const isHeld = paused !== null || needs.length === 0 || canProgress(state) || spentBudget(state);
   return status === 'waiting' && isHeld ? [...needs, { kind: 'run', reason: reason ?? 'it waits' }] : needs;
 }
 
-export function needOfTask(task: TaskState): Need | null {
+function needOfTask(task: TaskState): Need | null {
   if (task.blocked?.waitsFor !== 'person') return null;
   const { reason } = task.blocked;
   const setback = task.attempts.at(-1)?.setback;
@@ -51,7 +55,7 @@ export function needOfTask(task: TaskState): Need | null {
   if (setback?.cause === 'question') return { kind: 'question', ...about, question: setback.detail };
   const judged = awaitsSignOff(task) ? lastAttempt(task) : null;
   if (!judged?.change) return { kind: 'blocked', ...about, reason, detail: setback?.detail ?? '' };
-  const { change, checks, votes } = judged;
-  const overrules = task.phase === 'BLOCKED';
-  return { kind: 'sign_off', ...about, reason, commit: change.commit, paths: change.paths, checks, votes, overrules };
+  const { change, checks, votes, handOff } = judged;
+  const evidence = { summary: handOff?.summary ?? null, commit: change.commit, paths: change.paths, checks, votes };
+  return { kind: 'sign_off', ...about, reason, ...evidence, overrules: task.phase === 'BLOCKED' };
 }

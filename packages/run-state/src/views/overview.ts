@@ -1,7 +1,7 @@
 import { tasksOf } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
 import { type Need, needsOf } from './needs.ts';
-import { type Summary, summaryOf } from './summary.ts';
+import { costOfTask, headlineOf, type Summary } from './summary.ts';
 
 export const STAGES = ['done', 'merging', 'reviewing', 'working', 'needs_person', 'blocked', 'waiting'] as const;
 /** Where a task stands, in the terms of someone who is watching. */
@@ -36,9 +36,10 @@ export function stageOf(task: TaskState): Stage {
   }
 }
 
-export function overviewOf(state: RunState, { tasks: _tasks, ...summary } = summaryOf(state)): RunOverview {
+export function overviewOf(state: RunState, tasks: readonly TaskState[] = tasksOf(state)): RunOverview {
+  const summary = headlineOf(state, tasks.map(costOfTask));
   const stages = Object.fromEntries(STAGES.map((stage) => [stage, 0])) as Record<Stage, number>;
-  for (const task of tasksOf(state)) stages[stageOf(task)] += 1;
+  for (const task of tasks) stages[stageOf(task)] += 1;
   const { mode, at } = state.request;
   return { ...summary, mode, started_at: at, last_at: state.lastAt, stages, needs: needsOf(state) };
 }

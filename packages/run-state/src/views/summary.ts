@@ -44,9 +44,14 @@ export interface Summary extends Cost {
 
 /** What `run`, `resume`, `status` and `replay` print. It depends on the state alone, so they can't disagree. */
 export function summaryOf(state: RunState): Summary {
+  const tasks = tasksOf(state).map((task) => taskSummary(state, task));
+  return { ...headlineOf(state, tasks), tasks };
+}
+
+/** The summary without its tasks, whose reasons take the longest to work out. */
+export function headlineOf(state: RunState, tasks: readonly Cost[]): Omit<Summary, 'tasks'> {
   const { usd, tokens, pricedJobs, unpricedJobs } = state.spending;
   const { landing } = state;
-  const tasks = tasksOf(state).map((task) => taskSummary(state, task));
   const isPlanningUnreported = hasJob(state, 'inquiry') || state.unreported.includes(null);
   const unknown = unpricedJobs + Number(isPlanningUnreported || tasks.some((task) => !task.cost_complete));
   return {
@@ -60,18 +65,11 @@ export function summaryOf(state: RunState): Summary {
     landed: landing?.kind === 'landed' ? { branch: landing.branch, commit: landing.commit } : null,
     ...cost(usd, pricedJobs, unknown),
     tokens,
-    tasks,
   };
 }
 
 export function taskSummary(state: RunState, task: TaskState): TaskSummary {
   const { definition, attempts } = task;
-  // An agent that started and has not reported, since it is at work or was lost, costs an unknown amount.
-  const costs = attempts.flatMap(({ usage, brief, outcome, reviews }) => [
-    ...(usage || (brief && !outcome) ? [usage?.cost_usd ?? null] : []),
-    ...reviews.flatMap((review) => (review.usage || !review.outcome ? [review.usage?.cost_usd ?? null] : [])),
-  ]);
-  const known = costs.filter((usd) => usd !== null);
   return {
     id: definition.id,
     title: titleOf(definition),
@@ -81,8 +79,18 @@ export function taskSummary(state: RunState, task: TaskState): TaskSummary {
     attempts: attempts.filter(({ counted }) => counted).length,
     commit: task.commit,
     reason: reasonOf(state, task),
-    ...cost(known.reduce(addDollars, 0), known.length, costs.length - known.length),
+    ...costOfTask(task),
   };
+}
+
+export function costOfTask({ attempts }: TaskState): Cost {
+  // An agent that started and has not reported, since it is at work or was lost, costs an unknown amount.
+  const costs = attempts.flatMap(({ usage, brief, outcome, reviews }) => [
+    ...(usage || (brief && !outcome) ? [usage?.cost_usd ?? null] : []),
+    ...reviews.flatMap((review) => (review.usage || !review.outcome ? [review.usage?.cost_usd ?? null] : [])),
+  ]);
+  const known = costs.filter((usd) => usd !== null);
+  return cost(known.reduce(addDollars, 0), known.length, costs.length - known.length);
 }
 
 function trustOf({ phase, attempts, resolution }: TaskState): Trust {

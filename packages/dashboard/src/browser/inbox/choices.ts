@@ -3,9 +3,9 @@ import { type Need, shortId } from '@crewbus/run-state';
 
 export interface Choice {
   readonly name: string;
-  readonly needsText?: true;
+  readonly needsText?: boolean;
   /** It can't be taken back, so it takes a second press. */
-  readonly isFinal?: true;
+  readonly isFinal?: boolean;
   readonly decision: (text: string) => Decision;
 }
 

@@ -13,6 +13,10 @@ export function DecisionForm({ run, asks, choices }: Choices & { run: string }):
   const [request, send] = useRequest(async (key, decision: Decision) => server?.decide(key, run, decision));
   const isBusy = request.kind === 'sending' || request.kind === 'accepted';
 
+  // Once something is written, no button may drop it unsent.
+  const fitsText = ({ needsText = false, isFinal = false }: Choice): boolean =>
+    isFinal || needsText === (text.trim() !== '');
+
   function choose({ name, isFinal, decision }: Choice): void {
     if (isFinal && doubted !== name) setDoubted(name);
     else send(decision(text.trim()));
@@ -31,7 +35,7 @@ export function DecisionForm({ run, asks, choices }: Choices & { run: string }):
             key={choice.name}
             type="button"
             class={index === 0 ? 'primary' : choice.isFinal && 'quiet last'}
-            disabled={isBusy || (choice.needsText && !text.trim())}
+            disabled={isBusy || !fitsText(choice)}
             onClick={() => choose(choice)}
             onBlur={() => setDoubted(null)}
           >

@@ -6,6 +6,7 @@ import { taskLink } from '../route.ts';
 import { Checks, Votes } from '../task/verdicts.tsx';
 import { Diff, usePatch } from '../text/diff.tsx';
 import { Markdown } from '../text/markdown.tsx';
+import { Reason } from '../text/reason.tsx';
 import { Terminal } from '../text/terminal.tsx';
 import { choicesFor } from './choices.ts';
 import { DecisionForm } from './decision-form.tsx';
@@ -74,10 +75,13 @@ function SignOff({ run, need, canDecide }: CardProps<'sign_off'>): VNode {
   const patch = usePatch(run, need.commit);
   return (
     <>
-      <p class="sentence">{need.reason}</p>
+      <p class="sentence">
+        <Reason text={need.reason} />
+      </p>
       <p class="muted small">
         Attempt {need.attempt}, commit {shortId(need.commit)}, {counted(need.paths.length, 'file')}
       </p>
+      {need.summary && <Markdown text={need.summary} />}
       <Checks checks={need.checks} />
       <Votes votes={need.votes} />
       <Diff patch={patch} {...need} />
@@ -103,7 +107,9 @@ function Matter({ run, need }: { run: string; need: Exclude<Need, { kind: 'sign_
     case 'blocked':
       return (
         <>
-          <p class="sentence">{need.reason}</p>
+          <p class="sentence">
+            <Reason text={need.reason} />
+          </p>
           {need.detail.trim() && <Terminal text={need.detail} label="What went wrong" />}
         </>
       );
@@ -112,7 +118,9 @@ function Matter({ run, need }: { run: string; need: Exclude<Need, { kind: 'sign_
     case 'run':
       return (
         <>
-          <p class="sentence">{need.reason}</p>
+          <p class="sentence">
+            <Reason text={need.reason} />
+          </p>
           <p class="muted">
             Carry on with <code>crewbus resume --run {run}</code>
           </p>

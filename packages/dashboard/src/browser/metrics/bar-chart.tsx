@@ -11,7 +11,7 @@ const LOOKS = [
   { backgroundColor: '#94a3b833', borderColor: '#8491a5', borderWidth: 1.5, borderSkipped: false },
 ];
 const ROW_PX = 18;
-const MAX_LABEL_LENGTH = 24;
+const MAX_LABEL_LENGTH = 18;
 
 export interface ChartProps {
   readonly title: string;
@@ -59,7 +59,7 @@ function Bars({ title, labels, series, format, max }: ChartProps): VNode {
             max,
             beginAtZero: true,
             grid: { color: '#8491a52e' },
-            ticks: { color, maxTicksLimit: 5, maxRotation: 0, callback: (value) => format(Number(value)) },
+            ticks: { color, maxTicksLimit: 4, maxRotation: 0, callback: (value) => format(Number(value)) },
           },
           y: { grid: { display: false }, ticks: { color, autoSkip: false } },
         },

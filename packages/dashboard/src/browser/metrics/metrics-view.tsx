@@ -22,7 +22,7 @@ const HEADLINES: readonly FigureName[] = [
 const COLUMNS: readonly FigureName[] = ['Tasks landed', 'First pass', 'Rework', 'Conflicts', 'Cost', 'Tokens'];
 
 const inDollars = { format: (cost_usd: number) => describeCost({ cost_usd, cost_complete: true }) };
-const inTime = { format: describeDuration };
+const inTime = { format: (ms: number) => describeDuration(ms).replace(/\.0(?=s)| 0[sm]$/, '') };
 const inPercent = { format: (share: number) => `${Math.round(share * 100)}%`, max: 1 };
 
 export function MetricsView({ metrics, isOfOneRun }: { metrics: Metrics; isOfOneRun?: boolean }): VNode {
@@ -99,7 +99,8 @@ function chartsOfAll({ runs, agents, reviewers }: Metrics): ChartProps[] {
   const authors = agents.filter(({ first_pass }) => first_pass.of > 0);
   const dearest = runs
     .flatMap(({ landed_tasks }) => landed_tasks.map((task) => ({ ...task, name: task.id })))
-    .sort((one, other) => (one.cost_usd ?? 0) - (other.cost_usd ?? 0));
+    .sort((one, other) => (other.cost_usd ?? 0) - (one.cost_usd ?? 0))
+    .slice(0, MAX_BARS / 2);
   return [
     chartOf(
       'Side by side, against in turn',
@@ -108,8 +109,13 @@ function chartsOfAll({ runs, agents, reviewers }: Metrics): ChartProps[] {
       inTime,
     ),
     chartOf('First pass by agent', authors, { 'First pass': (of) => of.first_pass }, inPercent),
-    chartOf('Cost by agent', agents, { Cost: (of) => of.spent.cost_usd }, inDollars),
-    chartOf('The dearest landed tasks', dearest, { Cost: (of) => of.cost_usd }, inDollars),
+    chartOf(
+      'Cost by agent',
+      agents.filter(({ spent }) => spent.cost_usd !== null),
+      { Cost: (of) => of.spent.cost_usd },
+      inDollars,
+    ),
+    chartOf('The landed tasks that cost most', dearest, { Cost: (of) => of.cost_usd }, inDollars),
     chartOf('Reviewers', reviewers, { Blocked: (of) => of.blocked, Overruled: (of) => of.overruled }, inPercent),
   ];
 }

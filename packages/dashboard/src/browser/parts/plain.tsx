@@ -3,6 +3,9 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Loaded } from '../source/use-loaded.ts';
 
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
+const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
 interface Parent {
   readonly children: ComponentChildren;
 }
@@ -74,10 +77,9 @@ export function useFirst<Item>(items: readonly Item[], step: number): [Item[], V
 }
 
 export function Time({ at, withDate }: { at: string; withDate?: boolean }): VNode {
-  const form = withDate ? ({ dateStyle: 'medium', timeStyle: 'short' } as const) : ({ timeStyle: 'medium' } as const);
   return (
     <time dateTime={at} title={at}>
-      {new Date(at).toLocaleString(undefined, form)}
+      {(withDate ? DATE_AND_TIME : TIME).format(new Date(at))}
     </time>
   );
 }

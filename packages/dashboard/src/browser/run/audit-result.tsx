@@ -12,7 +12,11 @@ export function AuditResult({ latest, shownSeq }: { latest: RunState; shownSeq: 
   const audit = loaded.value;
   const isSound = audit?.verdict === 'PASS';
   const isCovered = (audit?.head?.seq ?? 0) >= shownSeq;
-  const verdict = isSound ? `passed${isCovered ? '' : ` to #${audit.head?.seq}`}` : 'FAILED';
+  const limits = [
+    !isCovered && ` to #${audit?.head?.seq}`,
+    audit?.notes.length && `, ${counted(audit.notes.length, 'note')}`,
+  ];
+  const verdict = isSound ? `passed${limits.filter(Boolean).join('')}` : 'FAILED';
   return (
     <>
       <button

@@ -4,6 +4,7 @@ import { keyOf, NEED_NAMES } from '../inbox/need-cards.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { STAGE_NAMES } from '../parts/stages.tsx';
 import { runLink, taskLink } from '../route.ts';
+import { Reason } from '../text/reason.tsx';
 import type { Moment } from './moment.ts';
 
 const LISTED = 3;
@@ -39,7 +40,7 @@ export function Glance({ moment }: { moment: Moment }): VNode {
   const atWork = [
     ...[...state.jobs].flatMap(([key, job]) => {
       const href = runLink(state.id, 'activity');
-      if (job.kind === 'inquiry') return { key, title: 'Planning', note: job.agent, href };
+      if (job.kind === 'inquiry') return { key, title: 'Planning', note: `by ${job.agent}`, href };
       return job.kind === 'base' ? { key, title: 'Checking the base', note: 'The merger', href } : [];
     }),
     ...tasks
@@ -80,7 +81,7 @@ function describeWork(task: TaskState, nowMs: number): string {
   const attempt = task.attempts.at(-1);
   if (!attempt || stageOf(task) !== 'working') return STAGE_NAMES[stageOf(task)];
   const again = attempt.number > 1 ? `, attempt ${attempt.number}` : '';
-  return `${attempt.agent}${again}, for ${describeDuration(nowMs - Date.parse(attempt.assignedAt))}`;
+  return `with ${attempt.agent}${again}, for ${describeDuration(nowMs - Date.parse(attempt.assignedAt))}`;
 }
 
 function describeLanding({ commit, attempts }: TaskState): string {
@@ -112,7 +113,9 @@ function Tile({ stage, name, entries, of, none, all }: TileProps): VNode {
       {entries.slice(0, LISTED).map(({ key, title, note, href }) => (
         <a key={key} href={href}>
           <span class="cut">{title}</span>
-          <span class="cut muted small sentence">{note}</span>
+          <span class="cut muted small sentence">
+            <Reason text={note} />
+          </span>
         </a>
       ))}
       {length > LISTED && (

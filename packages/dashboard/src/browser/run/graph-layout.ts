@@ -61,9 +61,11 @@ export function layOut({ edges, isUpright, nodeWidthPx: width }: Shape): Layout 
   const ids = [...new Set(edges.flat())];
   const nameOf = (id: string): string => `task${ids.indexOf(id)}`;
   const graph = new Graph();
-  graph.setGraph({ rankdir: isUpright ? 'TB' : 'LR', nodesep: 14, edgesep: 10, ranksep: isUpright ? 36 : 52 });
+  // This ranker puts each node as late as it can, so with the edges turned round a task stands as early as it may start.
+  const gaps = { nodesep: 14, edgesep: 10, ranksep: isUpright ? 36 : 60 };
+  graph.setGraph({ ranker: 'longest-path', rankdir: isUpright ? 'BT' : 'RL', ...gaps });
   for (const id of ids) graph.setNode(nameOf(id), { width, height: NODE_HEIGHT_PX });
-  for (const [from, to] of edges) graph.setEdge(nameOf(from), nameOf(to), {});
+  for (const [from, to] of edges) graph.setEdge(nameOf(to), nameOf(from), {});
   layout(graph);
 
   const [dx, dy] = isUpright ? [0, NODE_HEIGHT_PX / 2] : [width / 2, 0];
@@ -72,8 +74,11 @@ export function layOut({ edges, isUpright, nodeWidthPx: width }: Shape): Layout 
   const curves = edges.map((edge) => {
     const [from, to] = edge;
     // Every second point is where the edge passes a rank of other tasks.
-    const { points } = graph.edge(nameOf(from), nameOf(to)) as { points: Point[] };
-    const passes = points.slice(1, -1).flatMap((point, index) => (index % 2 ? [side(point, -1), side(point, 1)] : []));
+    const { points } = graph.edge(nameOf(to), nameOf(from)) as { points: Point[] };
+    const passes = points
+      .slice(1, -1)
+      .reverse()
+      .flatMap((point, index) => (index % 2 ? [side(point, -1), side(point, 1)] : []));
     return { edge, path: curveThrough([side(centre(from), 1), ...passes, side(centre(to), -1)], isUpright) };
   });
   const cornerOf = ({ x, y }: Point): Point => ({ x: x - width / 2, y: y - NODE_HEIGHT_PX / 2 });

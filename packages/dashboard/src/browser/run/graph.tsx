@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { Scroller } from '../parts/plain.tsx';
 import { runLink } from '../route.ts';
 import { useMedia } from '../theme.ts';
@@ -24,11 +24,20 @@ export function Graph({ moment: { state, tasks } }: { moment: Moment }): VNode {
   const isCritical = ([from, to]: readonly [string, string]): boolean => steps.get(from) === (steps.get(to) ?? 0) - 1;
   const loose = drawn.filter(({ definition }) => !corners.has(definition.id));
 
+  const canvas = useRef<HTMLDivElement>(null);
+  const front = path.find((id) => state.tasks.get(id)?.phase !== 'DONE') ?? path.at(-1);
+  // A new layout that is larger than its box starts where the work is.
+  useEffect(() => {
+    const [box, corner] = [canvas.current?.parentElement, corners.get(front ?? '')];
+    if (box && corner)
+      box.scrollTo(corner.x + (nodeWidthPx - box.clientWidth) / 2, corner.y + (NODE_HEIGHT_PX - box.clientHeight) / 2);
+  }, [corners]);
+
   return (
     <div class="card graph">
       {corners.size > 0 && (
         <Scroller label="Task graph">
-          <div class="canvas" style={{ width: `${width}px`, height: `${height}px` }}>
+          <div ref={canvas} class="canvas" style={{ width: `${width}px`, height: `${height}px` }}>
             <svg width={width} height={height} aria-hidden="true">
               {curves.map(({ edge, path }) => (
                 <path key={JSON.stringify(edge)} d={path} class={isCritical(edge) ? 'critical' : ''} />

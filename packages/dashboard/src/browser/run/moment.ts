@@ -55,9 +55,9 @@ export function useMoment(run: string, position: number | null): Followed {
   const count = position ?? total;
   const seen = useMemo(() => {
     const state = history.after(count);
-    return (
-      state && { state, events: history.events.slice(0, count), tasks: tasksOf(state), overview: overviewOf(state) }
-    );
+    if (!state) return undefined;
+    const tasks = tasksOf(state);
+    return { state, tasks, events: history.events.slice(0, count), overview: overviewOf(state, tasks) };
   }, [history, count]);
   const isLive = position === null && source.server !== null;
   const clockMs = useClock(isLive && seen?.state.status === 'running');

@@ -15,7 +15,7 @@ import { Glance } from './glance.tsx';
 import { Graph } from './graph.tsx';
 import { type Moment, useMoment } from './moment.ts';
 import { ReplayBar } from './replay-bar.tsx';
-import { Runners } from './runners.tsx';
+import { Runners, Unattended } from './runners.tsx';
 import { Timeline } from './timeline.tsx';
 
 type RunRoute = Extract<Route, { page: 'run' }>;
@@ -36,6 +36,7 @@ export function RunPage({ run, view, task }: RunRoute): VNode {
 }
 
 function WholeRun({ moment, view }: { moment: Moment; view: RunRoute['view'] }): VNode {
+  const { server } = useSource();
   const { state, overview, nowMs } = moment;
   const { id, base, landing, team } = state;
   const endedAt = moment.events.findLast(({ type }) => type === 'run_finished')?.at;
@@ -53,7 +54,7 @@ function WholeRun({ moment, view }: { moment: Moment; view: RunRoute['view'] }):
           <span>{describeDuration((endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(overview.started_at))}</span>
           <span>
             cost <strong>{describeCost(overview)}</strong>
-            {team.budget_usd !== undefined && ` of $${team.budget_usd}`}
+            {team.budget_usd !== undefined && `, budget $${team.budget_usd}`}
           </span>
         </div>
         <Progress run={overview} />
@@ -66,6 +67,7 @@ function WholeRun({ moment, view }: { moment: Moment; view: RunRoute['view'] }):
           The branch is verified and ready. Merge it with <code>crewbus land --run {id}</code>
         </p>
       )}
+      {server && moment.isLive && state.status === 'running' && <Unattended server={server} run={id} />}
       <Glance moment={moment} />
       <nav class="tabs" aria-label="Views of the run">
         {RUN_VIEWS.map((name) => (

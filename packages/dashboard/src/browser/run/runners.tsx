@@ -45,3 +45,14 @@ export function Runners({ server, state }: { server: Server; state?: RunState })
     </section>
   );
 }
+
+/** The log can't tell of services that were killed, so there such a run is still running. */
+export function Unattended({ server, run }: { server: Server; run: string }): VNode | null {
+  const runners = useLoaded('runners', server.runners, RUNNERS_EVERY_MS);
+  if (runners.value?.length !== 0) return null;
+  return (
+    <p class="notice needs_person">
+      No runner is up, so no agent is working. Start one, or carry on with <code>crewbus resume --run {run}</code>
+    </p>
+  );
+}

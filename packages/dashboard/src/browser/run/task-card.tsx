@@ -2,6 +2,7 @@ import { counted, describeCost, type RunState, stageOf, type TaskState, taskSumm
 import type { VNode } from 'preact';
 import { TaskBadge } from '../parts/stages.tsx';
 import { taskLink } from '../route.ts';
+import { Reason } from '../text/reason.tsx';
 
 interface TaskCardProps {
   readonly state: RunState;
@@ -28,7 +29,9 @@ export function TaskCard({ state, task, isCritical, style }: TaskCardProps): VNo
         <span class="cut muted small last">{id}</span>
       </span>
       <strong class="cut">{title}</strong>
-      <span class={`cut muted small ${note ? 'sentence' : ''}`}>{note ?? facts.filter(Boolean).join(' · ')}</span>
+      <span class={`cut muted small ${note ? 'sentence' : ''}`}>
+        <Reason text={note ?? facts.filter(Boolean).join(' · ')} />
+      </span>
       {isCritical && <span class="unseen">On the critical path</span>}
     </a>
   );

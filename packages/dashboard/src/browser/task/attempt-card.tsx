@@ -8,6 +8,7 @@ import { useSource } from '../source/source.ts';
 import { ArtifactText } from '../text/artifact-text.tsx';
 import { Diff, usePatch } from '../text/diff.tsx';
 import { Markdown } from '../text/markdown.tsx';
+import { Reason } from '../text/reason.tsx';
 import { LiveOutput } from './live-output.tsx';
 import { Checks, Votes } from './verdicts.tsx';
 
@@ -51,7 +52,11 @@ function Evidence({ moment, task, attempt }: AttemptProps): VNode {
     server && moment.isLive && moment.state.jobs.has(job) ? <LiveOutput server={server} run={run} lease={job} /> : null;
   return (
     <div class="stack">
-      {setback && <p class={`notice sentence ${attempt.counted ? 'blocked' : 'waiting'}`}>{setback.reason}</p>}
+      {setback && (
+        <p class={`notice sentence ${attempt.counted ? 'blocked' : 'waiting'}`}>
+          <Reason text={setback.reason} />
+        </p>
+      )}
       {live(lease)}
       {handOff?.summary && <Markdown text={handOff.summary} />}
       {handOff && (handOff.confidence || handOff.known_issues.length > 0) && (

@@ -1,4 +1,4 @@
-import { describeCost, needOfTask, type TaskState, taskSummary } from '@crewbus/run-state';
+import { describeCost, type TaskState, taskSummary } from '@crewbus/run-state';
 import type { ComponentChildren, VNode } from 'preact';
 import { NeedCards } from '../inbox/need-cards.tsx';
 import { Commit, Empty } from '../parts/plain.tsx';
@@ -6,6 +6,7 @@ import { TaskBadge } from '../parts/stages.tsx';
 import { runLink, taskLink } from '../route.ts';
 import type { Moment } from '../run/moment.ts';
 import { Markdown } from '../text/markdown.tsx';
+import { Reason } from '../text/reason.tsx';
 import { AttemptCard } from './attempt-card.tsx';
 
 export function TaskPage({ moment, id }: { moment: Moment; id: string }): VNode {
@@ -27,7 +28,7 @@ export function TaskPage({ moment, id }: { moment: Moment; id: string }): VNode 
   }
 
   const summary = taskSummary(state, task);
-  const need = overview.needs.length > 0 && isLive ? needOfTask(task) : null;
+  const need = isLive ? overview.needs.find((open) => 'task' in open && open.task === id) : undefined;
   return (
     <>
       <header class="stack tight">
@@ -44,7 +45,11 @@ export function TaskPage({ moment, id }: { moment: Moment; id: string }): VNode 
             </span>
           )}
         </div>
-        {summary.reason && !need && <p class="sentence muted">{summary.reason}</p>}
+        {summary.reason && !need && (
+          <p class="sentence muted">
+            <Reason text={summary.reason} />
+          </p>
+        )}
       </header>
       <div class="task-page">
         <div class="stack">

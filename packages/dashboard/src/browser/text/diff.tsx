@@ -34,6 +34,7 @@ interface DiffProps {
 
 /** Each finding stands under its line. One whose line isn't in the diff stands above it. */
 export function Diff({ patch, paths, votes, task, attempt }: DiffProps): VNode {
+  const { server } = useSource();
   const { value } = patch;
   const text = value?.kind === 'patch' ? value.text : '';
   const files = useMemo(() => filesOf(text), [text]);
@@ -54,6 +55,11 @@ export function Diff({ patch, paths, votes, task, attempt }: DiffProps): VNode {
             crewbus diff --attempt {attempt} -- {shellWord(task)}
           </code>
         </p>
+      )}
+      {value.kind === 'unavailable' && server && (
+        <button type="button" class="more" onClick={patch.reload}>
+          Ask for the diff again
+        </button>
       )}
       {files.map((file, index) => {
         const own = findings.filter((finding) => isAbout(finding, file.path));

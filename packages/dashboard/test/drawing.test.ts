@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { layOut } from '../src/browser/run/graph-layout.ts';
+import { scaleOf } from '../src/browser/run/spans.ts';
+import { filesOf } from '../src/browser/text/diff-files.ts';
+
+test('a diff gives each file its name, what its lines do not tell, and numbered lines', () => {
+  const patch = `diff --git a/a b.txt b/a b.txt
+index 1111111..2222222 100644
+--- a/a b.txt\t
++++ b/a b.txt\t
+@@ -7,2 +7,2 @@
+ kept\r
+--- old
++++ new
+\\ No newline at end of file
+diff --git a/logo.png b/logo.png
+deleted file mode 100644
+index 1111111..0000000
+Binary files a/logo.png and /dev/null differ
+diff --git "a/t\\tab" "b/t\\tab"
+old mode 100644
+new mode 100755
+`;
+  const files = filesOf(patch);
+  expect(files.map(({ path, notes }) => [path, ...notes])).toEqual([
+    ['a b.txt'],
+    ['logo.png', 'deleted', 'binary'],
+    ['t\tab', 'executable'],
+  ]);
+  expect(files[0].lines.map(Object.values)).toEqual([
+    ['hunk', null, null, '⋯'],
+    ['kept', 7, 7, 'kept'],
+    ['removed', 8, null, '-- old'],
+    ['added', null, 8, '++ new'],
+    ['hunk', null, null, 'No newline at end of file'],
+  ]);
+});
+
+test('a task stands in the first column in which it may start', () => {
+  const edges = [
+    ['constructor', 'b'],
+    ['b', 'c'],
+    ['c', 'last'],
+    ['constructor', 'short'],
+    ['short', 'last'],
+  ];
+  const { corners } = layOut({ edges, isUpright: false, nodeWidthPx: 100 });
+  expect(['constructor', 'b', 'short', 'c', 'last'].map((id) => corners.get(id).x)).toEqual([0, 160, 160, 320, 480]);
+});
+
+test('a night with no job takes up little of the timeline', () => {
+  const night = { startMs: 1000, endMs: 30_000_000 };
+  const spans = [
+    { startMs: 0, endMs: night.startMs },
+    { startMs: night.endMs, endMs: null },
+  ];
+  const { place, pauses } = scaleOf(spans, night.endMs + 1000);
+  expect(pauses).toEqual([night]);
+  expect([0, night.startMs, night.endMs, night.endMs + 1000].map((atMs) => place(atMs).toFixed(2))).toEqual([
+    '0.00',
+    '0.46',
+    '0.54',
+    '1.00',
+  ]);
+});
