@@ -38,10 +38,10 @@ beforeAll(async () => {
 });
 afterAll(() => project.remove());
 
-test('the tarball has every file of the build, and no source, tests or code cache', async () => {
+test('the tarball has every file of the build, and neither source nor tests', async () => {
   const files = (await execa('tar', ['-tzf', tarball], { lines: true })).stdout.map((file) => file.slice(8));
   const built = readdirSync(`${CHECKOUT}/dist`, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && !/\.(cjs|cache)$/.test(entry.name))
+    .filter((entry) => entry.isFile() && !entry.name.endsWith('.cjs'))
     .map((entry) => path.relative(CHECKOUT, path.join(entry.parentPath, entry.name)));
   expect(files.filter((file) => file.startsWith('dist/')).sort()).toEqual(built.sort());
   expect(files).toContain('dist/third-party-licenses.txt');
