@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { urlInServerLog } from '@crewbus/bus';
-import { expect, onTestFailed } from 'vitest';
+import { expect, onTestFailed, onTestFinished } from 'vitest';
 import { eventually, newProject } from '../support/crew.ts';
 
 export const CREWBUS = path.resolve(import.meta.dirname, '../../bin/crewbus.js');
@@ -15,6 +15,10 @@ export function launch(argv, options) {
     stream.setEncoding('utf8').on('data', (text) => {
       started.log += text;
     });
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await started.ended;
+  });
   onTestFailed(() => console.error(`${argv.join(' ')}\n${started.log.slice(-3000)}`));
   return started;
 }
