@@ -103,9 +103,9 @@ test.each([
   expect(await statusWith(headers)).toBe(status);
 });
 
-test('only health and readiness are open without the token', async () => {
+test('only health, readiness and the empty page are open without the token', async () => {
   for (const { method, url } of Object.values(OPERATIONS)) {
-    const expected = ['/healthz', '/readyz'].includes(url) ? 200 : 401;
+    const expected = ['/', '/healthz', '/readyz'].includes(url) ? 200 : 401;
     expect(await statusWith({ authorization: '' }, url, method), url).toBe(expected);
   }
 });

@@ -34,7 +34,7 @@ export function DecisionForm({ run, asks, choices }: Choices & { run: string }):
           <button
             key={choice.name}
             type="button"
-            class={index === 0 ? 'primary' : choice.isFinal && 'quiet last'}
+            class={index === 0 ? 'primary' : choice.isFinal ? 'quiet last' : undefined}
             disabled={isBusy || !fitsText(choice)}
             onClick={() => choose(choice)}
             onBlur={() => setDoubted(null)}
