@@ -1,10 +1,27 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import {
+  closeSync,
+  createReadStream,
+  existsSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import type { Artifact } from '@crewbus/protocol';
 
 type Bytes = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/** Up to this size, a stream costs more than reading the file at once. */
+export const SMALL_BYTES = 256 * 1024;
+const MISMATCH = 'does not match its SHA-256';
 
 export class DamagedArtifactError extends Error {
   constructor(place: string, fault: string) {
@@ -29,51 +46,97 @@ export class ArtifactStore {
   }
 
   putText(text: string): Promise<Artifact> {
-    return this.put([Buffer.from(text)]);
+    return this.putBytes(Buffer.from(text));
   }
 
-  putFile(file: string): Promise<Artifact> {
-    return this.put(chunksOf(file));
+  async putFile(file: string): Promise<Artifact> {
+    return isSmall(file) ? this.putBytes(readFileSync(file)) : this.put(chunksOf(file));
   }
 
-  /** With `expected`, stores nothing unless the bytes are that artifact. */
-  async put(bytes: Bytes, expected?: Artifact): Promise<Artifact> {
-    await mkdir(this.folder, { recursive: true });
-    const partial = path.join(this.folder, `${randomUUID()}.partial`);
-    try {
+  /** With `expected`, this and `put` store nothing unless the bytes are that artifact. */
+  async putBytes(bytes: Buffer, expected?: Artifact): Promise<Artifact> {
+    const artifact = artifactOf(bytes);
+    const file = this.pathOf(expect(artifact, expected));
+    if (!this.options.durable && existsSync(file) && readFileSync(file).equals(bytes)) return artifact;
+    return this.store(async (partial) => {
+      writeFileSync(partial, bytes);
+      return artifact;
+    });
+  }
+
+  put(bytes: Bytes, expected?: Artifact): Promise<Artifact> {
+    return this.store(async (partial) => {
       const meter = new Meter();
       await writeFile(partial, meter.measuring(bytes));
-      const artifact = meter.artifact();
-      if (expected && !isSame(artifact, expected)) {
-        throw new DamagedArtifactError(expected.sha256, 'arrived with other content than its SHA-256 names');
-      }
-      await this.settle(partial, this.pathOf(artifact));
-      return artifact;
-    } finally {
-      await rm(partial, { force: true });
-    }
+      return expect(meter.artifact(), expected);
+    });
+  }
+
+  /** For content that another program writes, into the file that `make` is given. */
+  putMade(make: (file: string) => Promise<void>): Promise<Artifact> {
+    return this.store(async (partial) => {
+      await make(partial);
+      return measure(partial);
+    });
   }
 
   async text(artifact: Artifact): Promise<string> {
-    await this.verify(artifact);
-    return readFile(this.pathOf(artifact), 'utf8');
+    return (await this.bytes(artifact)).toString();
+  }
+
+  /** Verified, as `verify` does it. */
+  async bytes(artifact: Artifact): Promise<Buffer> {
+    const file = this.pathOf(artifact);
+    if (!this.has(artifact)) throw new DamagedArtifactError(file, 'is missing');
+    const bytes = statSync(file).size === artifact.size ? readFileSync(file) : null;
+    if (!bytes || !isSame(artifactOf(bytes), artifact)) throw new DamagedArtifactError(file, MISMATCH);
+    return bytes;
   }
 
   /** Throws a DamagedArtifactError unless the file is there and matches its name. */
   async verify(artifact: Artifact): Promise<void> {
     const file = this.pathOf(artifact);
     if (!this.has(artifact)) throw new DamagedArtifactError(file, 'is missing');
-    const meter = new Meter();
-    for await (const chunk of chunksOf(file)) meter.add(chunk);
-    if (!isSame(meter.artifact(), artifact)) throw new DamagedArtifactError(file, 'does not match its SHA-256');
+    if (!isSame(await measure(file), artifact)) throw new DamagedArtifactError(file, MISMATCH);
   }
 
-  private async settle(partial: string, file: string): Promise<void> {
-    await mkdir(path.dirname(file), { recursive: true });
-    if (this.options.durable) await flush(partial);
-    await rename(partial, file);
-    if (this.options.durable) await flush(path.dirname(file));
+  private async store(write: (partial: string) => Promise<Artifact>): Promise<Artifact> {
+    mkdirSync(this.folder, { recursive: true });
+    const partial = path.resolve(this.folder, `${randomUUID()}.partial`);
+    try {
+      const artifact = await write(partial);
+      const file = this.pathOf(artifact);
+      mkdirSync(path.dirname(file), { recursive: true });
+      if (this.options.durable) await flush(partial);
+      renameSync(partial, file);
+      if (this.options.durable) await flush(path.dirname(file));
+      return artifact;
+    } catch (error) {
+      rmSync(partial, { force: true });
+      throw error;
+    }
   }
+}
+
+function isSmall(file: string): boolean {
+  const stats = statSync(file);
+  return stats.isFile() && stats.size <= SMALL_BYTES;
+}
+
+async function measure(file: string): Promise<Artifact> {
+  if (isSmall(file)) return artifactOf(readFileSync(file));
+  const meter = new Meter();
+  for await (const chunk of chunksOf(file)) meter.add(chunk);
+  return meter.artifact();
+}
+
+function artifactOf(bytes: Buffer): Artifact {
+  return { sha256: createHash('sha256').update(bytes).digest('hex'), size: bytes.length };
+}
+
+function expect(artifact: Artifact, expected: Artifact | undefined): Artifact {
+  if (!expected || isSame(artifact, expected)) return artifact;
+  throw new DamagedArtifactError(expected.sha256, 'arrived with other content than its SHA-256 names');
 }
 
 class Meter {
@@ -107,10 +170,6 @@ function isSame(one: Artifact, other: Artifact): boolean {
 }
 
 async function flush(file: string): Promise<void> {
-  const handle = await open(file, 'r');
-  try {
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
+  const descriptor = openSync(file, 'r');
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }

@@ -1,5 +1,5 @@
-export { ArtifactStore, DamagedArtifactError } from './artifact-store.ts';
+export { ArtifactStore, DamagedArtifactError, SMALL_BYTES } from './artifact-store.ts';
 export { isDiskFull } from './disk-full.ts';
 export { FileLock } from './file-lock.ts';
 export { openSqlite } from './open-sqlite.ts';
-export { writeFileWhole } from './write-file-whole.ts';
+export { overwriteFile, writeFileWhole } from './write-file-whole.ts';

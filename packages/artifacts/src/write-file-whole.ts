@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 /** Readers see the old file or the new one, never a part of it. By default, only its owner can read it. */
@@ -13,4 +13,18 @@ export function writeFileWhole(file: string, content: string | Buffer, mode = 0o
     rmSync(partial, { force: true });
     throw error;
   }
+}
+
+const PAGE_BYTES = 4096;
+
+/**
+ * For small JSON that changes often, since replacing a file makes ext4 wait for the disk. One write within one page
+ * happens whole or not at all, however the process ends. Spaces cover the rest of the old text.
+ */
+export function overwriteFile(file: string, json: string): void {
+  const bytes = Buffer.from(json);
+  const oldSize = statSync(file, { throwIfNoEntry: false })?.size;
+  if (oldSize === undefined || Math.max(oldSize, bytes.length) > PAGE_BYTES) writeFileWhole(file, json);
+  else
+    writeFileSync(file, Buffer.concat([bytes, Buffer.alloc(Math.max(0, oldSize - bytes.length), ' ')]), { flag: 'r+' });
 }

@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type ArtifactStore, isDiskFull } from '@crewbus/artifacts';
 import { type Artifact, artifactsIn, messageOf } from '@crewbus/protocol';
 import type { ObjectStore } from '@nats-io/obj';
+import type { MsgHdrs } from '@nats-io/transport-node';
+import { Enclosures, enclose } from './enclosures.ts';
 import type { Logger } from './service/logger.ts';
 
 /** A download whose broker went away never ends by itself. */
@@ -16,12 +18,20 @@ class MissingArtifactError extends Error {}
 
 /** Carries artifacts between a service's own store and the broker's object store. */
 export class ArtifactTransit {
+  readonly enclosures = new Enclosures();
   private readonly underWay = new Map<string, Promise<void>>();
 
   constructor(
     private readonly local: ArtifactStore,
     private readonly remote: () => Promise<ObjectStore>,
   ) {}
+
+  /** Uploads those of a message's artifacts that don't fit into its headers, and returns the headers. */
+  async dispatch(payload: unknown): Promise<MsgHdrs> {
+    const { headers, others } = await enclose(payload, this.local);
+    await this.upload(others);
+    return headers;
+  }
 
   async upload(value: unknown, local = this.local): Promise<void> {
     const artifacts = artifactsIn(value).filter(({ size }) => size > 0);
@@ -74,7 +84,8 @@ export class ArtifactTransit {
   }
 
   private async get(artifact: Artifact, local: ArtifactStore): Promise<void> {
-    if (artifact.size === 0) return void (await local.put([], artifact));
+    const enclosed = this.enclosures.bytesOf(artifact);
+    if (enclosed) return void (await local.putBytes(enclosed, artifact));
     const object = await (await this.remote()).get(artifact.sha256);
     if (!object) throw new MissingArtifactError(`the broker doesn't have the artifact ${artifact.sha256}`);
     // The same error comes out of the stream.

@@ -19,6 +19,7 @@ import { type NatsConnection, nanos } from '@nats-io/transport-node';
 import { ArtifactTransit } from './artifact-transit.ts';
 import { decode, decodeOn, encode } from './codec.ts';
 import { type BusAddress, openConnection } from './connection.ts';
+import { inGroups } from './in-groups.ts';
 import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
 import type { Logger } from './service/logger.ts';
 import { ARTIFACT_BUCKET } from './stream-names.ts';
@@ -36,6 +37,7 @@ const RETRY_MS = 200;
 const QUICK_TRIES = 80;
 const QUICK_RETRY_MS = 25;
 const STILL_WORKING_EVERY_MS = 1500;
+const MAX_GROUP = 32;
 
 /** One connection, on which everything that comes in is validated. It reconnects for as long as it is open. */
 export class Bus {
@@ -71,8 +73,8 @@ export class Bus {
   /** Resolves once JetStream has the message and every artifact that it names. */
   async send(message: AddressedMessage): Promise<void> {
     await this.prepare();
-    await this.artifacts.upload(message.payload);
-    await this.stream.publish(subjectOf(message), encode(message));
+    const headers = await this.artifacts.dispatch(message.payload);
+    await this.stream.publish(subjectOf(message), encode(message), { headers });
   }
 
   /** For those who listen now. */
@@ -149,12 +151,36 @@ export class Bus {
     });
   }
 
+  /** As `consume`, but the handler gets all that came while it was busy, so that it can log them in one transaction. */
+  async consumeInGroups<Type extends AddressedType>(
+    queue: Queue,
+    types: readonly Type[],
+    handle: (messages: MessageOf<Type>[]) => Promise<void>,
+  ): Promise<void> {
+    await inGroups(this.deliveries(queue), MAX_GROUP, (group) => {
+      const messages = group.flatMap((delivery) => {
+        const decoded = decodeOn(delivery.subject, delivery.string(), types);
+        if ('fault' in decoded) this.setAside(delivery.subject, delivery.string(), decoded.fault);
+        return 'message' in decoded ? [decoded.message] : [];
+      });
+      return this.acknowledgeAfter(group, () => handle(messages));
+    });
+  }
+
   async consumeText(queue: Queue, handle: (text: string, subject: string) => Promise<void>): Promise<void> {
     for await (const delivery of this.deliveries(queue)) {
-      const working = setInterval(() => this.isOpen() && delivery.working(), STILL_WORKING_EVERY_MS);
-      await handle(delivery.string(), delivery.subject).finally(() => clearInterval(working));
-      if (this.isOpen()) delivery.ack();
+      await this.acknowledgeAfter([delivery], () => handle(delivery.string(), delivery.subject));
     }
+  }
+
+  private async acknowledgeAfter(deliveries: JsMsg[], handle: () => Promise<void>): Promise<void> {
+    const tell = (what: 'working' | 'ack'): void => {
+      if (this.isOpen()) for (const delivery of deliveries) delivery[what]();
+    };
+    for (const { headers } of deliveries) this.artifacts.enclosures.take(headers);
+    const working = setInterval(() => tell('working'), STILL_WORKING_EVERY_MS);
+    await handle().finally(() => clearInterval(working));
+    tell('ack');
   }
 
   onReconnect(listener: () => void): void {

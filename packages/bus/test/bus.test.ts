@@ -6,7 +6,7 @@ import { STREAMS } from '../src/stream-names.ts';
 import { scratchServer } from './scratch-server.ts';
 
 const context = { sender: 'runner', run_id: 'run', lease: 'lease' };
-const report = (id, fields = {}) => ({ v: 1, id, type: 'checks_started', context, payload: {}, ...fields });
+const report = (id, fields = {}) => ({ v: 1, id, type: 'agent_ended', context, payload: {}, ...fields });
 
 async function plannerAndStranger(...flags) {
   const server = await scratchServer(...flags);
@@ -21,13 +21,13 @@ test('a malformed message is set aside with its reason, and those behind it are 
   const malformed = [
     ['{ "v": 1,', /is not JSON/],
     [JSON.stringify(report('later', { v: 2 })), /is not valid.*\bv\b/s],
-    [JSON.stringify(report('other', { type: 'roll_call' })), /expected checks_started here, and got roll_call/],
+    [JSON.stringify(report('other', { type: 'roll_call' })), /expected agent_ended here, and got roll_call/],
     [JSON.stringify(report('astray', { context: { ...context, run_id: 'else' } })), /belongs on crewbus.done.else/],
   ];
   for (const [body] of malformed) await stranger.request('crewbus.done.run', body);
   await planner.send(report('sound'));
   const handled = [];
-  void planner.consume(QUEUES.planner, ['checks_started'], ({ id }) => void handled.push(id));
+  void planner.consume(QUEUES.planner, ['agent_ended'], ({ id }) => void handled.push(id));
 
   const countIn = async (stream) => (await manager.streams.info(stream)).state.messages;
   await expect.poll(() => Promise.all([STREAMS.reports, STREAMS.setAside].map(countIn))).toEqual([0, malformed.length]);

@@ -66,6 +66,11 @@ export class LogWriter extends LogReader {
     })();
   }
 
+  /** All that `write` appends is one transaction, and costs one flush to disk. */
+  together(write: () => void): void {
+    this.database.transaction(write)();
+  }
+
   /** Takes over another log's rows as they are, so that whoever reads the copy checks the original's chain. */
   copy(rows: readonly LogRow[]): void {
     this.database.transaction(() => {

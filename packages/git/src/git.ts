@@ -2,11 +2,14 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { GitError } from './errors.ts';
+import { exportsOf, type Launched, launchGit } from './launcher.ts';
 
 export type Variables = Record<string, string>;
 
 export interface GitOptions {
-  input?: string | Readable;
+  input?: string | Buffer | Readable;
+  /** A file that takes the output. */
+  appendTo?: string;
   /** Exit codes besides 0 that are answers, not failures. */
   answers?: number[] | 'any';
 }
@@ -43,15 +46,16 @@ const TIMEOUT_MS = 30 * 60_000;
 /** Runs git in one folder, so that neither inherited variables nor config can redirect it or make it wait. */
 export class Git {
   private readonly env: NodeJS.ProcessEnv;
+  private exports: string | undefined;
 
   constructor(
     readonly folder: string,
     private readonly variables: Variables = {},
     private readonly settings: Variables = {},
+    private readonly inherited: NodeJS.ProcessEnv = inheritedVariables(),
   ) {
-    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || INHERITED.has(name));
     this.env = {
-      ...Object.fromEntries(inherited),
+      ...inherited,
       ...VARIABLES,
       ...variables,
       ...asVariables({ ...SETTINGS, ...settings }),
@@ -63,13 +67,21 @@ export class Git {
       change.folder ?? this.folder,
       { ...this.variables, ...change.variables },
       { ...this.settings, ...change.settings },
+      this.inherited,
     );
   }
 
   async run(args: string[], options: GitOptions = {}): Promise<GitOutput> {
-    const { output, ended } = this.start(args, options);
-    const [stdout, ending] = await Promise.all([buffer(output), ended]);
-    return { ...ending, stdout };
+    const { input, appendTo } = options;
+    if (input instanceof Readable) {
+      const { output, ended } = this.start(args, options);
+      const [stdout, ending] = await Promise.all([buffer(output), ended]);
+      return { ...ending, stdout };
+    }
+    this.exports ??= exportsOf(this.env);
+    const { folder, exports } = this;
+    const launched = await launchGit({ args, folder, exports, input, appendTo, timeoutMs: TIMEOUT_MS });
+    return { ...this.judge(args, options, launched), stdout: launched.stdout };
   }
 
   /** The output without its last newline. */
@@ -95,10 +107,8 @@ export class Git {
     return spawn('git', args, { cwd: this.folder, env: this.env });
   }
 
-  private start(
-    args: string[],
-    { input, answers = [] }: GitOptions,
-  ): { output: Readable; ended: Promise<Omit<GitOutput, 'stdout'>> } {
+  private start(args: string[], options: GitOptions): { output: Readable; ended: Promise<Omit<GitOutput, 'stdout'>> } {
+    const { input } = options;
     const child = this.spawn(args);
     // Git may fail before it has read everything. Its exit code tells.
     child.stdin.on('error', () => {});
@@ -114,12 +124,28 @@ export class Git {
     });
     const ended = Promise.all([closed, text(child.stderr)]).then(([code, stderr]) => {
       clearTimeout(timer);
-      if (typeof code === 'string') throw new GitError(args, this.folder, code);
-      if (code === 0 || answers === 'any' || answers.includes(code)) return { code, stderr: stderr.trim() };
-      throw new GitError(args, this.folder, stderr.trim() || `exit code ${code}`);
+      return this.judge(args, options, { code, stderr });
     });
     return { output: child.stdout, ended };
   }
+
+  private judge(
+    args: string[],
+    { answers = [] }: GitOptions,
+    { code, stderr }: Omit<Launched, 'stdout'>,
+  ): Omit<GitOutput, 'stdout'> {
+    if (typeof code === 'string') throw new GitError(args, this.folder, code);
+    // A shell's own codes: git was not found, or a signal ended it.
+    const isGits = code !== 126 && code !== 127 && code <= 129;
+    if (code === 0 || (isGits && (answers === 'any' || answers.includes(code)))) return { code, stderr: stderr.trim() };
+    throw new GitError(args, this.folder, stderr.trim() || `exit code ${code}`);
+  }
+}
+
+function inheritedVariables(): NodeJS.ProcessEnv {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || INHERITED.has(name)),
+  );
 }
 
 export function nulTerminated(fields: string[]): string {

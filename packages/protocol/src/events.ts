@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { changeSchema, checkRunSchema, setbackSchema } from './evidence.ts';
+import { changeSchema, checkRunSchema, setbackSchema, usageSchema } from './evidence.ts';
 import { placeSchema } from './orders.ts';
 import { contractSchema, planSchema, roleSchema, taskSchema } from './plan.ts';
 import {
@@ -100,8 +100,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     base: gitIdSchema,
   }),
   event('task_started', { task, lease, brief: artifactSchema, prompt: artifactSchema }),
-  /** The agent has ended and the attempt's checks take a while, so another agent may start. */
-  event('checks_started', { task, lease }),
+  /** Another agent may start while this one's work is collected and checked. The attempt's report repeats `usage`. */
+  event('agent_ended', { task, lease, usage: usageSchema.nullable() }),
   event('attempt_finished', { task, lease, ...attemptReportSchema.shape }),
   event('lease_revoked', { task: task.nullable(), lease, reason }),
   event('work_salvaged', { task: task.nullable(), lease, ...remainsSchema.shape }),

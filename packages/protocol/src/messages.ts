@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { decisionSchema } from './decisions.ts';
-import { parcelSchema } from './evidence.ts';
+import { parcelSchema, usageSchema } from './evidence.ts';
 import {
   baseOrderSchema,
   landOrderSchema,
@@ -90,7 +90,7 @@ export const messageSchema = z.discriminatedUnion('type', [
 
   // From a runner to the planner. The outcome decides which of the three types carries an attempt's report.
   envelope('task_started', jobContext, z.object({ brief: artifactSchema, prompt: artifactSchema })),
-  envelope('checks_started', jobContext, z.object({})),
+  envelope('agent_ended', jobContext, z.object({ usage: usageSchema.nullable() })),
   envelope('task_complete', jobContext, attemptReportSchema),
   envelope('blocker', jobContext, attemptReportSchema),
   envelope('interface_change', jobContext, attemptReportSchema),
@@ -141,7 +141,7 @@ export const FINAL_REPORTS = [
   'orchestrator_result',
   'merge_result',
 ] as const;
-export const REPORTS = ['task_started', 'checks_started', ...FINAL_REPORTS] as const;
+export const REPORTS = ['task_started', 'agent_ended', ...FINAL_REPORTS] as const;
 
 export type RunnerOrder = MessageOf<(typeof RUNNER_ORDERS)[number]>;
 export type MergerOrder = MessageOf<(typeof MERGER_ORDERS)[number]>;

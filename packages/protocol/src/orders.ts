@@ -43,6 +43,8 @@ export const workOrderSchema = agentJob.extend({
     max_new_todos: z.int().nonnegative().nullable(),
     guarded_checks: z.array(z.string()),
   }),
+  /** How many other tasks are ready, so that the runner knows whether to prepare a worktree for the next. */
+  waiting: z.int().nonnegative(),
   /** The task may find that nothing needs changing, if it says why in a report. */
   report_may_replace_change: z.boolean(),
   earlier: changeSchema.nullable(),

@@ -42,7 +42,7 @@ export function subjectOf(message: AddressedMessage): string {
     case 'orchestrator_assigned':
       return SUBJECTS.runnerOrders(message.payload.runner);
     case 'task_started':
-    case 'checks_started':
+    case 'agent_ended':
     case 'task_complete':
     case 'review_result':
     case 'orchestrator_result':

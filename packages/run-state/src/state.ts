@@ -116,7 +116,13 @@ export interface TaskState {
 }
 
 export type RunnerJob =
-  | { readonly kind: 'work'; readonly place: Place; readonly task: string; readonly isChecking: boolean }
+  /** `agentEnd` is set once its agent has ended, and only its checks are left. */
+  | {
+      readonly kind: 'work';
+      readonly place: Place;
+      readonly task: string;
+      readonly agentEnd: { readonly usage: Usage | null } | null;
+    }
   | { readonly kind: 'review'; readonly place: Place; readonly task: string; readonly reviewer: string }
   | { readonly kind: 'inquiry'; readonly place: Place; readonly inquiry: Inquiry; readonly agent: string };
 

@@ -80,7 +80,18 @@ export class Runner {
       await bus.artifacts.downloadPatiently(order.payload, signal);
       await source.provideFor(order, signal);
       const send: Job['send'] = (message) => sendSurely(bus, message, signal);
-      const job = { order, folder, slot: slot.number, workspace: await slot.workspace(), artifacts, signal, send };
+      const prepareSpare = (): unknown =>
+        order.type === 'task_assigned' && slots.prepareSpare(order.payload, this.parts.capacity);
+      const job = {
+        order,
+        folder,
+        slot: slot.number,
+        workspace: await slot.workspace(),
+        artifacts,
+        signal,
+        send,
+        prepareSpare,
+      };
       return await this.conclude(folder, slot, await carryOut(job));
     } catch (error) {
       logger.error({ ...order.context, err: error }, 'a job failed');

@@ -124,6 +124,7 @@ export class JobBench {
       workspace: await (await this.slot()).workspace(),
       artifacts: this.scratch.artifacts,
       signal: this.stop.signal,
+      prepareSpare: () => {},
       send: async (message) => void this.sent.push(message),
     };
   }

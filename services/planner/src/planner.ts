@@ -33,6 +33,8 @@ export class Planner {
   private readonly roster = new Roster(() => this.clock.nowMs());
   private readonly dispatcher: Dispatcher;
   private readonly fairShare = new FairShare();
+  /** While a transaction is open: what may be sent once it is on disk. */
+  private heldBack: (() => void)[] | undefined;
   private ticker: NodeJS.Timeout | undefined;
 
   constructor(
@@ -55,7 +57,7 @@ export class Planner {
     if (this.supervision.isUp) this.takeUpOwnRuns();
     this.bus.serve(SUBJECTS.control, ['run_request', 'decision'], (message) => this.onRequest(message));
     this.bus.serve(SUBJECTS.heartbeats, ['heartbeat'], ({ payload }) => this.onHeartbeat(payload));
-    void this.bus.consume(QUEUES.planner, REPORTS, (report) => this.onReport(report));
+    void this.bus.consumeInGroups(QUEUES.planner, REPORTS, (reports) => this.onReports(reports));
     this.bus.onReconnect(() => this.callRoll());
     this.ticker = setInterval(() => this.onTick(), TICK_MS);
     this.callRoll();
@@ -99,16 +101,26 @@ export class Planner {
 
     const after = this.runs.append(runId, before, decided.events, message);
     if (!after) return { error: 'there is no such run' };
-    for (const event of decided.events) this.bus.announceEvent(event);
-    for (const [lease, job] of after.jobs) if (!before?.jobs.has(lease)) this.dispatcher.send(after, lease, job);
+    const tell = (): void => this.tell(before, after, decided.events);
+    if (this.heldBack) this.heldBack.push(tell);
+    else tell();
+    return { run_id: runId, seq: after.lastSeq };
+  }
+
+  private tell(before: RunState | undefined, after: RunState, events: readonly RunEvent[]): void {
+    if (events.length === 0) return;
+    // A later report of the same transaction may have made a job needless.
+    const isWanted = (lease: string): boolean => this.runs.underWay().some(({ jobs }) => jobs.has(lease));
+    for (const [lease, job] of after.jobs)
+      if (!before?.jobs.has(lease) && isWanted(lease)) this.dispatcher.send(after, lease, job);
+    for (const event of events) this.bus.announceEvent(event);
     for (const lease of before?.jobs.keys() ?? []) {
       if (after.jobs.has(lease)) continue;
       this.dispatcher.forget(lease);
       this.clock.forget(lease);
     }
-    if (decided.events.some(({ type }) => type === 'lease_revoked')) this.callRoll();
-    if (decided.events.length > 0) this.onChange(after, decided.events);
-    return { run_id: runId, seq: after.lastSeq };
+    if (events.some(({ type }) => type === 'lease_revoked')) this.callRoll();
+    this.onChange(after, events);
   }
 
   /** Undefined unless the log has a request of this id. */
@@ -146,14 +158,30 @@ export class Planner {
     }
   }
 
-  private async onReport(report: Report): Promise<void> {
-    const { id, context } = report;
-    if (!this.bus.isOpen() || this.log.runOfMessage(id) || !this.readable(context.run_id)) return;
-    // Beside the log before any event names them.
-    if (!(await this.bus.artifacts.arrive(report.payload, this.logger))) return;
-    if (id === finalReportId(context.lease)) this.roster.settle(context.lease);
-    this.apply(context.run_id, { kind: 'report', id, report }, report);
-    this.advanceAll(context.run_id);
+  private async onReports(reports: Report[]): Promise<void> {
+    const isNew = ({ id, context }: Report): boolean =>
+      this.bus.isOpen() && !this.log.runOfMessage(id) && this.readable(context.run_id);
+    // Their artifacts are beside the log before any event names them.
+    const arrived = await Promise.all(
+      reports.map((report) => isNew(report) && this.bus.artifacts.arrive(report.payload, this.logger)),
+    );
+    if (!this.bus.isOpen()) return;
+    const heldBack: (() => void)[] = [];
+    this.heldBack = heldBack;
+    try {
+      this.runs.together(() => {
+        for (const report of reports.filter((_, at) => arrived[at])) {
+          const { id, context } = report;
+          if (!isNew(report)) continue;
+          if (id === finalReportId(context.lease)) this.roster.settle(context.lease);
+          this.apply(context.run_id, { kind: 'report', id, report }, report);
+          this.advanceAll(context.run_id);
+        }
+      });
+    } finally {
+      this.heldBack = undefined;
+    }
+    for (const tell of heldBack) tell();
   }
 
   private onHeartbeat(heartbeat: Heartbeat): Message | undefined {

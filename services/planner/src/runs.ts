@@ -61,6 +61,17 @@ export class Runs {
     return after;
   }
 
+  /** If the transaction fails, memory forgets what it would have held. */
+  together(write: () => void): void {
+    try {
+      this.log.together(write);
+    } catch (error) {
+      this.active.clear();
+      this.knownLessons = undefined;
+      throw error;
+    }
+  }
+
   lessons(): Lesson[] {
     this.knownLessons ??= lessonsIn(this.log.eventsOfTypes(['lesson_learned', 'lesson_dropped']));
     return this.knownLessons;

@@ -60,7 +60,8 @@ export class Runner {
     } else if (job.hasStarted && job.stepsToWait > 0) {
       job.stepsToWait -= 1;
       const id = `${order.context.lease}-checks`;
-      if (job.stepsToWait % 8 === 7) this.world.network.send({ ...envelope, id, type: 'checks_started', payload: {} });
+      if (job.stepsToWait % 8 === 7)
+        this.world.network.send({ ...envelope, id, type: 'agent_ended', payload: { usage: null } });
     } else if (job.hasStarted) {
       const payload = this.agents.work(order.payload);
       this.finish(job, payload && { ...envelope, type: 'task_complete', payload });

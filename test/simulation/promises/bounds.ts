@@ -42,7 +42,7 @@ export function watchBounds(): Watch {
     },
 
     afterInput({ input, events, state }) {
-      if (input.kind === 'report' && 'usage' in input.report.payload && !paid.has(input.id)) {
+      if (input.kind === 'report' && 'transcript' in input.report.payload && !paid.has(input.id)) {
         paid.add(input.id);
         spentUsd += dollarsOf(input.report.payload.usage);
       }

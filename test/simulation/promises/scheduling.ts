@@ -22,7 +22,7 @@ export function watchScheduling(): Watch {
       must(event.base === state.head, "a task starts from the branch's tip");
       must(!holdOf(state, event.agent), 'an agent that is held gets no work');
       const jobs = [...state.jobs.values()].filter(({ kind }) => kind === 'work' || kind === 'inquiry');
-      const agents = jobs.filter((job) => job.kind !== 'work' || !job.isChecking);
+      const agents = jobs.filter((job) => job.kind !== 'work' || !job.agentEnd);
       must(agents.length <= state.team.max_concurrency, 'max_concurrency holds');
       must(jobs.length <= 2 * state.team.max_concurrency, 'the worktrees in use are bounded');
       must(!awaitsPlanApproval(state), 'no task starts before its plan is approved');

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { writeFileWhole } from '@crewbus/artifacts';
+import { overwriteFile, writeFileWhole } from '@crewbus/artifacts';
 import { matcherOf } from '@crewbus/protocol';
 import { GitError } from '../errors.ts';
 import { foldersBehind } from '../private/borrowing.ts';
@@ -77,7 +77,7 @@ export class Checkout {
     const keptForeign = !foreign.some((file) => tracked.collidesWith(file));
     this.folder.makeFolder('');
     for (const stray of straysIn(this.folder.root, tracked, new PathSet(keptForeign ? foreign : []))) {
-      removeAll(stray.place);
+      if (stray.path !== '.git') removeAll(stray.place);
     }
 
     const isHidden = layout.hidden.length > 0 ? matcherOf(layout.hidden) : null;
@@ -201,7 +201,7 @@ export class Checkout {
   }
 
   private save(state: State): void {
-    writeFileWhole(this.stateFile, JSON.stringify(state));
+    overwriteFile(this.stateFile, JSON.stringify(state));
     this.state = { ...state };
   }
 }

@@ -1,13 +1,18 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Git } from '../git.ts';
 import { shallowBoundaries } from '../private/borrowing.ts';
 import { CREWBUS_IDENTITY } from '../private/commits.ts';
-import { type Config, type GitDirectory, lfsConfig, startGitDirectory } from '../private/git-directory.ts';
+import { type Config, filesOfGitDirectory, type GitDirectory, lfsConfig } from '../private/git-directory.ts';
 import { MODES, putInIndex, type TreeEntry } from '../private/trees.ts';
 import type { Layer } from './layer.ts';
+import { type FolderContent, folderContentOf, restoreFolder } from './restore-folder.ts';
 
 const BRANCH = 'work';
+const ORIGIN_CONFIG: Config = {
+  core: { bare: 'true', hooksPath: '/dev/null' },
+  receive: { autoGc: 'false', shallowUpdate: 'true' },
+};
 
 interface Start extends Pick<GitDirectory, 'objectFormat' | 'alternates'> {
   head: string;
@@ -33,13 +38,15 @@ export async function writeThrowaway(layer: Layer, isHidden: ((file: string) => 
       };
   const start = { ...source, head, objectFormat: repository.source.objectFormat };
 
-  writeGitDirectory(gitDir, start, configOf(gitDir, origin));
-  writeGitDirectory(origin, isHidden ? { ...start, alternates: [path.join(gitDir, 'objects')] } : start, {
-    core: { bare: 'true', hooksPath: '/dev/null' },
-    receive: { autoGc: 'false', shallowUpdate: 'true' },
+  const ignoresCase = existsSync(path.join(repository.gitDir, 'REFS'));
+  const originStart = isHidden ? { ...start, alternates: [path.join(gitDir, 'objects')] } : start;
+  restoreFolder(Buffer.from(gitDir), {
+    ...contentOf(start, configOf(gitDir, origin), ignoresCase),
+    origin: contentOf(originStart, ORIGIN_CONFIG, ignoresCase),
+    hooks: {},
+    info: {},
+    'packed-refs': `${head} refs/remotes/origin/${BRANCH}\n`,
   });
-  for (const folder of ['hooks', 'info']) mkdirSync(path.join(gitDir, folder));
-  writeFileSync(path.join(gitDir, 'packed-refs'), `${head} refs/remotes/origin/${BRANCH}\n`);
   layer.copyIndexTo(indexFile);
   if (isHidden) {
     const git = layer.git().with({ variables: { GIT_INDEX_FILE: indexFile } });
@@ -79,14 +86,16 @@ async function copyObjects(git: Git, tips: string[], gitDir: string): Promise<vo
   await git.run(['pack-objects', '--quiet', '--window=0', path.join(folder, 'pack')], { input: `${input}\n` });
 }
 
-function writeGitDirectory(gitDir: string, start: Start, config: Config): void {
-  const { objectFormat, alternates, head, shallow } = start;
-  const files = {
-    ...startGitDirectory(gitDir, { objectFormat, branch: BRANCH, alternates, config }),
+function contentOf(
+  { objectFormat, alternates, head, shallow }: Start,
+  config: Config,
+  ignoresCase: boolean,
+): FolderContent {
+  return folderContentOf({
+    ...filesOfGitDirectory({ objectFormat, branch: BRANCH, alternates, config }, ignoresCase),
     [`refs/heads/${BRANCH}`]: `${head}\n`,
     ...(shallow && { shallow }),
-  };
-  for (const [name, content] of Object.entries(files)) writeFileSync(path.join(gitDir, name), content);
+  });
 }
 
 /** It has no parents, since the history holds the hidden files too. */

@@ -1,6 +1,6 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import type { ArtifactStore } from '@crewbus/artifacts';
+import { type ArtifactStore, SMALL_BYTES } from '@crewbus/artifacts';
 import type { Artifact, Parcel } from '@crewbus/protocol';
 import { ParcelError } from '../errors.ts';
 import { type Git, objectId } from '../git.ts';
@@ -14,21 +14,22 @@ function headerOf({ base, commit }: Range): string {
 }
 
 export function packBundle(git: Git, range: Range, artifacts: ArtifactStore): Promise<Artifact> {
-  async function* bytes(): AsyncIterable<Uint8Array> {
-    yield Buffer.from(headerOf(range));
+  return artifacts.putMade(async (file) => {
+    writeFileSync(file, headerOf(range));
     const args = ['pack-objects', '--quiet', '--stdout', '--revs', '--thin', '--delta-base-offset'];
-    yield* git.stream(args, { input: `${range.commit}\n^${range.base}\n` });
-  }
-  return artifacts.put(bytes());
+    await git.run(args, { input: `${range.commit}\n^${range.base}\n`, appendTo: file });
+  });
 }
 
 /** Adds loose objects and no ref. Malformed objects are refused, and so are those that point at missing ones. */
 export async function unpackBundle(git: Git, parcel: Parcel, artifacts: ArtifactStore): Promise<void> {
-  await artifacts.verify(parcel.bundle);
-  const file = artifacts.pathOf(parcel.bundle);
+  const { bundle } = parcel;
+  const file = artifacts.pathOf(bundle);
   const header = headerOf(parcel);
-  if ((await text(createReadStream(file, { end: header.length - 1 }))) !== header) {
-    throw new ParcelError(parcel.commit, `holds no bundle of ${parcel.base}..${parcel.commit}`);
-  }
-  await git.run(['unpack-objects', '-q', '--strict'], { input: createReadStream(file, { start: header.length }) });
+  const whole = bundle.size <= SMALL_BYTES ? await artifacts.bytes(bundle) : void (await artifacts.verify(bundle));
+  const start =
+    whole?.toString('utf8', 0, header.length) ?? (await text(createReadStream(file, { end: header.length - 1 })));
+  if (start !== header) throw new ParcelError(parcel.commit, `holds no bundle of ${parcel.base}..${parcel.commit}`);
+  const input = whole?.subarray(header.length) ?? createReadStream(file, { start: header.length });
+  await git.run(['unpack-objects', '-q', '--strict'], { input });
 }

@@ -16,10 +16,14 @@ export interface GitDirectory {
 /** What `git init` would make, without a process. It returns the files for the caller to write. */
 export function startGitDirectory(gitDir: string, directory: GitDirectory): Record<string, string> {
   for (const folder of ['objects/info', 'refs/heads']) mkdirSync(path.join(gitDir, folder), { recursive: true });
+  return filesOfGitDirectory(directory, existsSync(path.join(gitDir, 'REFS')));
+}
+
+export function filesOfGitDirectory(directory: GitDirectory, ignoresCase: boolean): Record<string, string> {
   const isSha256 = directory.objectFormat === 'sha256';
   const core = {
     repositoryFormatVersion: isSha256 ? '1' : '0',
-    ignoreCase: String(existsSync(path.join(gitDir, 'REFS'))),
+    ignoreCase: String(ignoresCase),
     precomposeUnicode: 'true',
     ...directory.config.core,
   };

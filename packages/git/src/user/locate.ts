@@ -23,10 +23,8 @@ export async function locate(folder: string): Promise<Location> {
   }
   const git = new Git(folder);
   await requireRecentGit(git);
-  const [found, lfsStorage] = await Promise.all([
-    git.run(['rev-parse', '--path-format=absolute', ...QUESTIONS], { answers: 'any' }),
-    git.line(['config', '--get', 'lfs.storage'], { answers: 'any' }),
-  ]);
+  const found = await git.run(['rev-parse', '--path-format=absolute', ...QUESTIONS], { answers: 'any' });
+  const lfsStorage = await git.line(['config', '--get', 'lfs.storage'], { answers: 'any' });
   const [bare, format, commonDir, root] = found.stdout.toString().split('\n');
   if (bare === 'true') {
     throw new RepositoryError(`${folder} is a bare repository; make a working copy with "git clone", and run there`);

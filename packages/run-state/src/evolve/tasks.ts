@@ -31,12 +31,12 @@ export const taskEvolvers = {
     const { task, lease, runner, instance } = event;
     const attempts = [...taskOf(state, task).attempts, newAttempt(event)];
     const assigned = updateTask(state, task, { phase: 'ASSIGNED', attempts });
-    return openJob(assigned, lease, { kind: 'work', place: { runner, instance }, task, isChecking: false });
+    return openJob(assigned, lease, { kind: 'work', place: { runner, instance }, task, agentEnd: null });
   },
 
-  checks_started(state, { lease }) {
+  agent_ended(state, { lease, usage }) {
     const job = state.jobs.get(lease);
-    return job?.kind === 'work' ? openJob(state, lease, { ...job, isChecking: true }) : state;
+    return job?.kind === 'work' ? openJob(state, lease, { ...job, agentEnd: { usage } }) : state;
   },
 
   task_started: (state, { task, brief, prompt }) =>

@@ -35,6 +35,7 @@ export function workOrder(
       max_new_todos: max_new_todos ?? null,
       guarded_checks: [...new Set([...auto_verify, ...(attempt_verify ?? []), ...definition.verify])],
     },
+    waiting: state.ready.length,
     report_may_replace_change: task.origin === 'follow_up',
     earlier: task.handedIn ?? earlierWork(earlier),
     handed_in: task.handedIn !== null,

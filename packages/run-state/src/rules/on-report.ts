@@ -1,6 +1,6 @@
 import type { Fact, FinalReport, Report } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
-import { isRunnerJob, taskOf } from '../queries.ts';
+import { isRunnerJob, lastAttempt, taskOf } from '../queries.ts';
 import type { RunState } from '../state.ts';
 import { onAttemptReport } from './on-attempt-report.ts';
 import { onMergerReport } from './on-merger-report.ts';
@@ -18,8 +18,10 @@ export function onReport(state: RunState, report: Report, context: Context): Fac
     if (job?.kind !== 'work' || taskOf(state, job.task).phase !== 'ASSIGNED') return [];
     return [{ type: 'task_started', task: job.task, lease, ...report.payload }];
   }
-  if (report.type === 'checks_started') {
-    return job?.kind === 'work' && !job.isChecking ? [{ type: 'checks_started', task: job.task, lease }] : [];
+  if (report.type === 'agent_ended') {
+    if (job?.kind !== 'work' || job.agentEnd) return [];
+    const usage = priced(state.team, lastAttempt(taskOf(state, job.task)).agent, report.payload.usage);
+    return [{ type: 'agent_ended', task: job.task, lease, usage }];
   }
   if (!job) return salvage(state, report);
   if (report.type === 'merge_result') {

@@ -8,7 +8,7 @@ import type { RunState } from '../state.ts';
  */
 export function roomForAgents({ team, jobs }: RunState): number {
   const all = [...jobs.values()].filter(({ kind }) => kind === 'work' || kind === 'inquiry');
-  const checking = all.filter((job) => job.kind === 'work' && job.isChecking).length;
+  const checking = all.filter((job) => job.kind === 'work' && job.agentEnd).length;
   return team.max_concurrency - all.length + Math.min(checking, team.max_concurrency);
 }
 

@@ -1,5 +1,5 @@
 import type { Agent, Team, Usage } from '@crewbus/protocol';
-import { addDollars } from '../evolve/ledger.ts';
+import { addDollars, spend } from '../evolve/ledger.ts';
 import type { RunState } from '../state.ts';
 import { memberNamed, programOf } from './program-holds.ts';
 
@@ -20,8 +20,12 @@ export function priced(
   return { ...usage, cost_usd: addDollars(0, millionths / 1e6) };
 }
 
-/** Why no agent may start, if a budget is spent. */
-export function spentBudget({ team, spending }: RunState): string | null {
+/** Why no agent may start, if a budget is spent. An agent that has ended counts before its attempt is reported. */
+export function spentBudget(state: RunState): string | null {
+  const { team } = state;
+  if (team.budget_usd === undefined && team.budget_tokens === undefined) return null;
+  const unreported = [...state.jobs.values()].map((job) => (job.kind === 'work' && job.agentEnd?.usage) || null);
+  const { spending } = unreported.reduce(spend, state);
   if (team.budget_usd !== undefined && spending.usd >= team.budget_usd) {
     return `the budget is spent: $${spending.usd.toFixed(2)} of budget_usd ${team.budget_usd}`;
   }

@@ -57,7 +57,7 @@ const describers: Describers = {
 
   task_assigned: ({ task, attempt, agent }) => `${task}: attempt ${attempt} assigned to ${agent}`,
   task_started: ({ task }) => `${task}: started`,
-  checks_started: ({ task }) => `${task}: the agent has ended, and its checks are running`,
+  agent_ended: ({ task }) => `${task}: the agent has ended, and its work is being checked`,
   attempt_finished: ({ task, outcome, change, checks }) => {
     const work = change ? `${counted(change.paths.length, 'file')} changed` : 'no change';
     return `${task}: attempt finished, ${work}${outcome.kind === 'passed' && change ? `, ${passed(checks)}` : ''}`;

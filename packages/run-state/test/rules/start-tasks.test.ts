@@ -17,6 +17,7 @@ import {
   sentBack,
   setback,
   started,
+  usage,
 } from '../kit/index.ts';
 
 const firstAssigned = (run) => run.log.flatMap((event) => (event.type === 'task_assigned' ? [event.task] : []));
@@ -121,9 +122,17 @@ test('a wide task that narrow ones have overtaken keeps later ones off its files
 
 test('an attempt whose checks are running leaves its place to the next agent, but only max_concurrency of them do', () => {
   const run = started({ a: {}, b: {}, c: {} }, { max_concurrency: 1 });
-  expect(run.report('checks_started', 'a-1', {})).toEqual([
-    { type: 'checks_started', task: 'a', lease: 'a-1' },
+  expect(run.report('agent_ended', 'a-1', { usage: null })).toEqual([
+    { type: 'agent_ended', task: 'a', lease: 'a-1', usage: null },
     assigned('b-1'),
   ]);
-  expect(run.report('checks_started', 'b-1', {})).toEqual([{ type: 'checks_started', task: 'b', lease: 'b-1' }]);
+  expect(run.report('agent_ended', 'b-1', { usage: null })).toEqual([
+    { type: 'agent_ended', task: 'b', lease: 'b-1', usage: null },
+  ]);
+});
+
+test("the cost of an agent that has ended counts against the budget before its attempt's report", () => {
+  const run = started({ a: {}, b: {} }, { max_concurrency: 1, budget_usd: 1 });
+  const events = run.report('agent_ended', 'a-1', { usage: usage({ cost_usd: 1 }) });
+  expect(events.map(({ type }) => type)).toEqual(['agent_ended']);
 });

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { type ArtifactStore, writeFileWhole } from '@crewbus/artifacts';
+import { type ArtifactStore, overwriteFile, writeFileWhole } from '@crewbus/artifacts';
 import { readState, removeAll } from '@crewbus/git';
 import type { Artifact, FinalReport, RunnerOrder, Usage } from '@crewbus/protocol';
 
@@ -27,12 +27,14 @@ export class JobFolder {
   readonly conversations: string;
   private readonly root: string;
   private readonly recordFile: string;
+  private readonly usageFile: string;
   private readonly reportFile: string;
 
   constructor(jobsFolder: string, lease: string) {
     this.root = path.join(jobsFolder, lease);
     this.conversations = path.resolve(jobsFolder, '../conversations');
     this.recordFile = path.join(this.root, 'job.json');
+    this.usageFile = path.join(this.root, 'usage.json');
     this.reportFile = path.join(this.root, 'report.json');
     this.transcriptFile = path.join(this.root, 'transcript.log');
     this.scratch = path.join(this.root, 'scratch');
@@ -49,12 +51,12 @@ export class JobFolder {
   /** From here on, whatever is in the slot's worktree is this job's. */
   begin({ order, slot }: Omit<JobRecord, 'usage'>): void {
     mkdirSync(this.scratch, { recursive: true, mode: 0o700 });
-    writeFileWhole(this.recordFile, JSON.stringify({ order, slot, usage: null }));
+    writeFileWhole(this.recordFile, JSON.stringify({ order, slot }));
   }
 
   /** So that money spent before a crash still counts against the budget. */
   noteUsage(usage: Usage): void {
-    writeFileWhole(this.recordFile, JSON.stringify({ ...this.record(), usage }));
+    overwriteFile(this.usageFile, JSON.stringify(usage));
   }
 
   finish(report: FinalReport): void {
@@ -65,7 +67,8 @@ export class JobFolder {
   }
 
   record(): JobRecord | null {
-    return readState<JobRecord>(this.recordFile);
+    const record = readState<Omit<JobRecord, 'usage'>>(this.recordFile);
+    return record && { ...record, usage: readState<Usage>(this.usageFile) };
   }
 
   report(): FinalReport | null {

@@ -13,4 +13,6 @@ export interface Job<Order extends RunnerOrder = RunnerOrder> {
   /** Aborted when the lease is revoked or the runner stops. */
   readonly signal: AbortSignal;
   readonly send: (message: AddressedMessage) => Promise<void>;
+  /** Has another worktree made ready for a task that is waiting, unless there are enough. */
+  readonly prepareSpare: () => void;
 }

@@ -11,12 +11,23 @@ import {
   type OrchestratorReport,
   type ReviewReport,
   type RunnerOrder,
+  type Usage,
 } from '@crewbus/protocol';
 
 const RETRY_MS = 200;
 
 export function startedMessage(order: RunnerOrder, payload: MessageOf<'task_started'>['payload']): AddressedMessage {
   return { v: 1, id: `${order.context.lease}-started`, type: 'task_started', context: contextOf(order), payload };
+}
+
+export function agentEndedMessage(order: RunnerOrder, usage: Usage | null): AddressedMessage {
+  return {
+    v: 1,
+    id: `${order.context.lease}-ended`,
+    type: 'agent_ended',
+    context: contextOf(order),
+    payload: { usage },
+  };
 }
 
 export function attemptMessage(order: RunnerOrder, payload: AttemptReport): FinalReport {

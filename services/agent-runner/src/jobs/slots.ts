@@ -2,6 +2,7 @@ import { mkdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { removeAll, type UserRepository } from '@crewbus/git';
+import type { WorkOrder } from '@crewbus/protocol';
 import { Workspace } from '@crewbus/workspace';
 
 /** A place for one job at a time, whose workspace is made on first use and then reused. */
@@ -54,6 +55,7 @@ export class Slot {
 
 export class Slots {
   private readonly slots = new Map<number, Slot>();
+  private preparing = Promise.resolve();
 
   constructor(
     private readonly home: string,
@@ -69,6 +71,26 @@ export class Slots {
     const slot = this.takeNumber(number);
     slot.subject = subject;
     return slot;
+  }
+
+  /**
+   * Checks the order's commit out in a new slot, while there are fewer spare slots than jobs and than tasks that wait.
+   * One at a time, since it is only done to use time in which the agents think.
+   */
+  prepareSpare({ base, preparation, waiting }: WorkOrder, capacity: number): void {
+    this.preparing = this.preparing.then(async () => {
+      const taken = [...this.slots.values()].filter(({ isTaken }) => isTaken).length;
+      if (this.slots.size - taken >= Math.min(taken, waiting) || this.slots.size >= capacity) return;
+      let number = 1;
+      while (this.slots.has(number)) number += 1;
+      const slot = this.takeNumber(number);
+      try {
+        await (await slot.workspace()).checkOut({ commit: base, preparation: { ...preparation, copy: [] } });
+      } catch {
+        // The job that takes the slot meets the same fault, and reports it.
+      }
+      slot.isTaken = false;
+    });
   }
 
   takeNumber(number: number): Slot {

@@ -6,6 +6,7 @@ import type { Job } from '../jobs/job.ts';
 import { inspectChange } from '../standards/inspect-change.ts';
 import { collectWork } from './collect-work.ts';
 import { absentFrom, employWorker } from './employ-worker.ts';
+import { Relay } from './relay.ts';
 
 type WorkJob = Job<MessageOf<'task_assigned'>>;
 
@@ -31,10 +32,16 @@ export async function attempt(job: WorkJob): Promise<AttemptReport> {
   if (setup.kind === 'aborted' || (setup.kind === 'failed' && !earlier)) return { ...NOTHING, ...reportOn(setup) };
   const setupFault = setup.kind === 'failed' ? setup.setback : null;
 
-  const { claim, shortfall, collected, ...remains } = await employWorker(job, order, { ...start, setupFault });
-  const judged =
-    claim.kind === 'passed' ? await judge(job, order, collected, shortfall) : { outcome: claim, checks: [] };
-  return { ...remains, change: collected.change, ...judged, checks: [...setup.runs, ...judged.checks] };
+  const relay = new Relay(job);
+  try {
+    const { claim, shortfall, collected, ...remains } = await employWorker(job, order, { ...start, setupFault }, relay);
+    if (claim.kind === 'passed') relay.handOver(remains.usage);
+    const judged =
+      claim.kind === 'passed' ? await judge(job, order, collected, shortfall) : { outcome: claim, checks: [] };
+    return { ...remains, change: collected.change, ...judged, checks: [...setup.runs, ...judged.checks] };
+  } finally {
+    relay.end();
+  }
 }
 
 /** Once another task has written one of an agent's contracts, it is a contract like any other. */

@@ -12,6 +12,7 @@ import { collectWork } from './collect-work.ts';
 import { storeHandOff } from './hand-off.ts';
 import { readNamedArtifacts } from './named-artifacts.ts';
 import { declaredFields, schemaFaults, withDiff } from './output-schema.ts';
+import type { Relay } from './relay.ts';
 import { shortfallOf } from './shortfall.ts';
 import { claimOf } from './worker-result.ts';
 
@@ -31,7 +32,12 @@ interface Turn {
 }
 
 /** Briefs the agent, runs it, and takes in its work and its result. */
-export async function employWorker(job: Job, order: WorkOrder, start: StartingPoint): Promise<Employment> {
+export async function employWorker(
+  job: Job,
+  order: WorkOrder,
+  start: StartingPoint,
+  relay: Relay,
+): Promise<Employment> {
   const { workspace, folder, artifacts } = job;
   const { agent, task, role, conversation } = order;
   const secrets = await workspace.secrets(order.preparation, agent.program);
@@ -42,9 +48,12 @@ export async function employWorker(job: Job, order: WorkOrder, start: StartingPo
   const [brief, prompt] = await Promise.all([artifacts.putText(briefing.json), artifacts.putText(opening)]);
   await job.send(startedMessage(job.order, { brief, prompt }));
 
+  relay.begin();
   const variables = { CREWBUS_TASK: task.id, CREWBUS_ATTEMPT: String(order.attempt) };
   const session = new AgentSession(job, { rights: role.rights, secrets, variables, conversation });
-  const { claim, fields, collected, faults } = await work(job, order, session, briefing).finally(() => session.close());
+  const { claim, fields, collected, faults } = await work(job, order, session, briefing, relay).finally(() =>
+    session.close(),
+  );
 
   const ownsOutputs = declaredFields(agent.output_schema).includes('outputs');
   const listed = fields.artifacts ?? (ownsOutputs ? null : fields.outputs);
@@ -76,13 +85,21 @@ export async function absentFrom(commit: string, paths: string[], { repository }
 }
 
 /** A result that misses its schema gets one chance of repair. */
-async function work(job: Job, order: WorkOrder, session: AgentSession, briefing: Briefing): Promise<Turn> {
+async function work(
+  job: Job,
+  order: WorkOrder,
+  session: AgentSession,
+  briefing: Briefing,
+  relay: Relay,
+): Promise<Turn> {
   const schema = order.agent.output_schema;
   const turn = async (prompts: Parameters<AgentSession['ask']>[0]): Promise<Turn> => {
     const reply = await session.ask(prompts);
+    const claim = reply.kind === 'replied' ? claimOf(reply.result, order) : reply;
+    // Any other end may be one that the next agent would meet too, and with a schema this one may be asked again.
+    if (claim.kind === 'passed' && !schema) relay.handOver(session.usage);
     const collected = await collectWork(order, job.workspace);
-    if (reply.kind !== 'replied') return { claim: reply, fields: {}, collected, faults: [] };
-    const claim = claimOf(reply.result, order);
+    if (reply.kind !== 'replied') return { claim, fields: {}, collected, faults: [] };
     const fields = await withDiff(fieldsOf(reply.result), schema, collected.change, job.workspace);
     return { claim, fields, collected, faults: claim.kind === 'passed' ? schemaFaults(fields, schema) : [] };
   };

@@ -1,0 +1,22 @@
+import { setImmediate } from 'node:timers/promises';
+
+/** Hands over what has come so far, one group at a time and in order. It never waits for a group to fill. */
+export async function inGroups<Item>(
+  items: AsyncIterable<Item>,
+  maxSize: number,
+  handle: (group: Item[]) => Promise<void>,
+): Promise<void> {
+  const waiting: Item[] = [];
+  let working: Promise<void> | undefined;
+  async function work(): Promise<void> {
+    // The rest of what one read brought arrives within this turn.
+    await setImmediate();
+    while (waiting.length > 0) await handle(waiting.splice(0));
+    working = undefined;
+  }
+  for await (const item of items) {
+    working ??= work();
+    if (waiting.push(item) >= maxSize) await working;
+  }
+  await working;
+}

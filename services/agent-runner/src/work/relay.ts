@@ -1,0 +1,38 @@
+import type { MessageOf, Usage } from '@crewbus/protocol';
+import type { Job } from '../jobs/job.ts';
+import { agentEndedMessage } from '../jobs/report-messages.ts';
+
+/** An attempt that is over sooner than this gains less from a second worktree than that costs. */
+const WORTH_IT_AFTER_MS = 400;
+
+/** Lets the next task's agent start as soon as this one has ended, in a worktree that was made ready meanwhile. */
+export class Relay {
+  private timer: NodeJS.Timeout | undefined;
+  private isWorthIt = false;
+  private agentEnd: { usage: Usage | null } | undefined;
+
+  constructor(private readonly job: Job<MessageOf<'task_assigned'>>) {}
+
+  begin(): void {
+    this.timer = setTimeout(() => {
+      this.isWorthIt = true;
+      if (this.agentEnd) this.tell(this.agentEnd.usage);
+      else this.job.prepareSpare();
+    }, WORTH_IT_AFTER_MS);
+  }
+
+  handOver(usage: Usage | null): void {
+    if (this.agentEnd) return;
+    this.agentEnd = { usage };
+    if (this.isWorthIt) this.tell(usage);
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+  }
+
+  /** If it is lost, the attempt's report frees the place. */
+  private tell(usage: Usage | null): void {
+    this.job.send(agentEndedMessage(this.job.order, usage)).catch(() => {});
+  }
+}
