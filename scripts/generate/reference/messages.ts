@@ -110,6 +110,7 @@ export function messageReference(): string {
 function subjectOf(type: protocol.MessageType): string {
   const context = { run_id: 'RUN_ID', lease: 'LEASE' };
   const payload = { runner: 'RUNNER', service: 'SERVICE', name: 'NAME' };
-  const subject: string | undefined = protocol.subjectOf({ type, context, payload } as protocol.AddressedMessage);
+  const sample: object = { type, context, payload };
+  const subject: string | undefined = protocol.subjectOf(sample as protocol.AddressedMessage);
   return subject ? code(subject) : 'A reply';
 }
