@@ -124,13 +124,12 @@ test('each container is confined, and has only what is its own', async () => {
   expect((await fetch(`${endpoints.http_url}/api/runs`)).status).toBe(401);
 });
 
-test("a folder of another user's is refused, with the setting that opens it", async () => {
+test("the demo is refused on a real repository, and a folder of another user's names the setting for it", async () => {
   engine.settings.CREWBUS_REPO = project.repo;
   await expect(engine.compose(['--profile', 'demo', 'up', '--detach', 'demo'])).rejects.toThrow('demo-repository');
-  await engine.compose(['up', '--detach', '--no-deps', 'merger']);
   await eventually(() => logOf('merger')).toContain(`set CREWBUS_USER=${OWNER}`);
   engine.settings.CREWBUS_USER = OWNER;
-  await up();
+  await up('--no-deps', 'merger');
 });
 
 test('a published run spreads to a new runner, and outlives a killed one', async () => {

@@ -38,6 +38,8 @@ export class Engine {
       env.CONTAINERS_CONF,
       `[containers]
 default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
+# No name server answers here, and a service that looks for a stopped NATS would wait for one before it exits.
+dns_options = ["timeout:1", "attempts:1"]
 [network]
 network_backend = "netavark"
 network_config_dir = "${folder}/networks"
