@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { signal } from '../support/project.ts';
+import { CREWBUS, signal } from '../support/project.ts';
 import { inspect, region, sharedBrowser, textOf, uiLink } from './browser.ts';
 import { Shop } from './shop.ts';
 
@@ -66,6 +68,19 @@ test('crewbus ui passes on what only the running services know', async () => {
   await textOf(page.locator('form')).toContain('Starts from main');
   await page.goto(link.replace(/#.*/, `#/runs/${run}?task=api`));
   await textOf(region(page, 'Live output')).toContain('routes first');
+});
+
+test("a report against a server gets its diffs from the server's merger", async () => {
+  const { http_url, http_token } = shop.endpoints;
+  const args = [CREWBUS, 'report', '--html', '--server', http_url];
+  const html = execFileSync('node', args, {
+    cwd: shop.board,
+    env: { ...shop.env, CREWBUS_TOKEN: http_token },
+    maxBuffer: Infinity,
+  });
+  writeFileSync(`${shop.root}/report.html`, html);
+  const page = await open(`${pathToFileURL(`${shop.root}/report.html`)}#/runs/${run}?task=model`);
+  await textOf(page.locator('.line.added')).toContain("'cancelled'");
 });
 
 test('the token leaves the address bar, reaches no log, and is asked for where it is missing or wrong', async () => {

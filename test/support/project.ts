@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-const CREWBUS = path.resolve(import.meta.dirname, '../../bin/crewbus.js');
+export const CREWBUS = path.resolve(import.meta.dirname, '../../bin/crewbus.js');
 
 /** A throwaway git repository, and the built `crewbus` command pointed at it. Scripts share the folder `$BOARD`. */
 export class Project {

@@ -1,6 +1,6 @@
 import { counted, type Need, type Stage, shortId } from '@crewbus/run-state';
 import type { VNode } from 'preact';
-import { Fold, useFirst } from '../parts/plain.tsx';
+import { Fold, Scroller, useFirst } from '../parts/plain.tsx';
 import { Badge } from '../parts/stages.tsx';
 import { taskLink } from '../route.ts';
 import { Checks, Votes } from '../task/verdicts.tsx';
@@ -8,6 +8,7 @@ import { Diff, usePatch } from '../text/diff.tsx';
 import { Markdown } from '../text/markdown.tsx';
 import { Reason } from '../text/reason.tsx';
 import { Terminal } from '../text/terminal.tsx';
+import { visible } from '../text/visible.ts';
 import { choicesFor } from './choices.ts';
 import { DecisionForm } from './decision-form.tsx';
 
@@ -101,7 +102,7 @@ function Matter({ run, need }: { run: string; need: Exclude<Need, { kind: 'sign_
           <p class="muted small">
             It asks for this as the whole text of <code>{need.contract.path}</code>
           </p>
-          <Terminal text={need.contract.content} label="The new text" />
+          <ExactText text={need.contract.content} label="The new text" />
         </>
       );
     case 'blocked':
@@ -142,7 +143,7 @@ function PlanOutline({ need }: Pick<CardProps<'plan'>, 'need'>): VNode {
             <p class="muted small">
               May change {files ? files.join(', ') || 'nothing' : 'anything'}
               {depends_on.length > 0 && ` · after ${depends_on.join(', ')}`}
-              {verify.length > 0 && ` · runs ${verify.join(' ; ')}`}
+              {verify.length > 0 && ` · runs ${visible(verify.join(' ; '))}`}
             </p>
           </li>
         ))}
@@ -150,9 +151,18 @@ function PlanOutline({ need }: Pick<CardProps<'plan'>, 'need'>): VNode {
       {more}
       {need.contracts.map(({ path, content }) => (
         <Fold key={path} title={`Contract ${path}`}>
-          <Terminal text={content} label={path} />
+          <ExactText text={content} label={path} />
         </Fold>
       ))}
     </>
+  );
+}
+
+/** What is ruled on is shown to the last character, with nothing taken for a colour or folded away. */
+function ExactText({ text, label }: { text: string; label: string }): VNode {
+  return (
+    <Scroller label={label} kind="terminal">
+      {visible(text)}
+    </Scroller>
   );
 }

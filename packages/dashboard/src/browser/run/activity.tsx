@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { Icon } from '../parts/icon.tsx';
 import { Time, useFirst } from '../parts/plain.tsx';
 import { taskLink } from '../route.ts';
+import { Reason } from '../text/reason.tsx';
 import type { Moment } from './moment.ts';
 
 const MARKED: Partial<Record<EventType, Stage>> = {
@@ -30,7 +31,7 @@ export function Activity({ moment: { events, state } }: { moment: Moment }): VNo
       <ol class="card rows activity" aria-label="Events, the latest first">
         {shown.map((event) => {
           const stage = MARKED[event.type];
-          const text = describeEvent(event);
+          const text = <Reason text={describeEvent(event)} />;
           return (
             <li key={event.seq} class={stage}>
               <span class="muted small">

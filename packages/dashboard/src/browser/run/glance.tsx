@@ -14,7 +14,8 @@ interface Entry {
   readonly key: string;
   readonly title: string;
   readonly note: string;
-  readonly href: string;
+  /** Only the few that are listed need one, and making it for thousands is slow. */
+  readonly link: () => string;
 }
 
 /** What someone who comes back wants to know first. */
@@ -25,23 +26,33 @@ export function Glance({ moment }: { moment: Moment }): VNode {
     key: `task ${definition.id}`,
     title: titleOf(definition),
     note,
-    href: taskLink(state.id, definition.id),
+    link: () => taskLink(state.id, definition.id),
   });
 
   const needs = overview.needs.map((need): Entry => {
     const [key, [, name]] = [keyOf(need), NEED_NAMES[need.kind]];
-    if ('task' in need) return { key, title: need.title, note: name, href: taskLink(state.id, need.task) };
-    return { key, title: name, note: need.kind === 'run' ? need.reason : 'No task starts before that', href: inbox };
+    if ('task' in need) return { key, title: need.title, note: name, link: () => taskLink(state.id, need.task) };
+    return {
+      key,
+      title: name,
+      note: need.kind === 'run' ? need.reason : 'No task starts before that',
+      link: () => inbox,
+    };
   });
   const stuck = [
-    ...[...state.holds].map(([key, { reason }]) => ({ key, title: `${key} is on hold`, note: reason, href: board })),
+    ...[...state.holds].map(([key, { reason }]) => ({
+      key,
+      title: `${key} is on hold`,
+      note: reason,
+      link: () => board,
+    })),
     ...stuckTasks(state, tasks).map(([task, why]) => entryOf(task, why)),
   ];
   const atWork = [
     ...[...state.jobs].flatMap(([key, job]) => {
-      const href = runLink(state.id, 'activity');
-      if (job.kind === 'inquiry') return { key, title: 'Planning', note: `by ${job.agent}`, href };
-      return job.kind === 'base' ? { key, title: 'Checking the base', note: 'The merger', href } : [];
+      const link = (): string => runLink(state.id, 'activity');
+      if (job.kind === 'inquiry') return { key, title: 'Planning', note: `by ${job.agent}`, link };
+      return job.kind === 'base' ? { key, title: 'Checking the base', note: 'The merger', link } : [];
     }),
     ...tasks
       .filter((task) => AT_WORK.includes(stageOf(task)) && state.status === 'running')
@@ -110,8 +121,8 @@ function Tile({ stage, name, entries, of, none, all }: TileProps): VNode {
         </span>
       </h2>
       {length === 0 && <p class="muted small">{none}</p>}
-      {entries.slice(0, LISTED).map(({ key, title, note, href }) => (
-        <a key={key} href={href}>
+      {entries.slice(0, LISTED).map(({ key, title, note, link }) => (
+        <a key={key} href={link()}>
           <span class="cut">{title}</span>
           <span class="cut muted small sentence">
             <Reason text={note} />

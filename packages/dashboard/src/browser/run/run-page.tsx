@@ -3,12 +3,13 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { NeedCards } from '../inbox/need-cards.tsx';
 import { RunMetrics } from '../metrics/metrics-page.tsx';
-import { Empty, Fault, NavLink, Pending, Time } from '../parts/plain.tsx';
+import { Empty, Fault, Fold, NavLink, Pending, Time } from '../parts/plain.tsx';
 import { Progress, RunBadge } from '../parts/stages.tsx';
 import { type Route, RUN_VIEWS, runLink } from '../route.ts';
 import { useSource } from '../source/source.ts';
 import { TaskPage } from '../task/task-page.tsx';
 import { Checks } from '../task/verdicts.tsx';
+import { Markdown } from '../text/markdown.tsx';
 import { Activity } from './activity.tsx';
 import { Board } from './board.tsx';
 import { Glance } from './glance.tsx';
@@ -17,6 +18,9 @@ import { type Moment, useMoment } from './moment.ts';
 import { ReplayBar } from './replay-bar.tsx';
 import { Runners, Unattended } from './runners.tsx';
 import { Timeline } from './timeline.tsx';
+
+/** A longer one may not fit in the heading's two lines. */
+const SHORT_GOAL_LENGTH = 60;
 
 type RunRoute = Extract<Route, { page: 'run' }>;
 
@@ -44,9 +48,7 @@ function WholeRun({ moment, view }: { moment: Moment; view: RunRoute['view'] }):
   return (
     <>
       <header class="stack tight">
-        <h1 class="clamp" title={overview.goal}>
-          {overview.goal || id}
-        </h1>
+        <h1 class="clamp">{overview.goal || id}</h1>
         <div class="row facts">
           <RunBadge run={overview} />
           <code>{overview.branch}</code>
@@ -57,6 +59,11 @@ function WholeRun({ moment, view }: { moment: Moment; view: RunRoute['view'] }):
             {team.budget_usd !== undefined && `, budget $${team.budget_usd}`}
           </span>
         </div>
+        {overview.goal.length > SHORT_GOAL_LENGTH && (
+          <Fold title="The whole goal">
+            <Markdown text={overview.goal} />
+          </Fold>
+        )}
         <Progress run={overview} />
       </header>
       {state.status === 'failed' && <Fault text={state.reason ?? 'the run failed'} />}
