@@ -99,6 +99,8 @@ export interface TaskState {
   /** The estimated seconds from its start to the end of the longest chain that depends on it. */
   readonly rank: number;
   readonly dependants: readonly string[];
+  /** The dependant with which that chain goes on. */
+  readonly heir: string | null;
   readonly attempts: readonly Attempt[];
   /** How many attempts came before it was last given a fresh allowance. Its bounds look only at later ones. */
   readonly forgiven: number;
@@ -208,8 +210,10 @@ export interface RunState {
   readonly replans: number;
 
   readonly tasks: PersistentMap<string, TaskState>;
-  // The next four are indexes of `tasks`, so that no rule has to scan them all.
+  // The next five are indexes of `tasks`, so that no rule has to scan them all.
   readonly unfinished: number;
+  /** The estimates of the tasks that have not begun, added up. */
+  readonly unstartedSeconds: number;
   /** Tasks that need an agent and whose dependencies are DONE, the most urgent first. */
   readonly ready: ReadyQueue;
   /** Tasks in flight, from ASSIGNED to APPROVED and not held for a person, which keep others off their files. */

@@ -66,7 +66,7 @@ export const planningEvolvers = {
     }));
     if (inquiry.kind !== 'plan') return rejected;
     // A plan whose contracts fail the checks is taken back. None of its tasks has started by then.
-    const noTasks = { tasks: state.tasks.clear(), unfinished: 0, ready: readyQueueOf([]) };
+    const noTasks = { tasks: state.tasks.clear(), unfinished: 0, unstartedSeconds: 0, ready: readyQueueOf([]) };
     return { ...rejected, ...noTasks, plan: null, planApprover: null, contractsPending: false };
   },
 

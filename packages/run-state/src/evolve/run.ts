@@ -32,6 +32,7 @@ export function initialState(request: EventOf<'run_requested'>): RunState {
     replans: 0,
     tasks: PersistentMap(),
     unfinished: 0,
+    unstartedSeconds: 0,
     ready: readyQueueOf([]),
     claims: [],
     mergeQueue: [],

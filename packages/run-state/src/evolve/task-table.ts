@@ -6,17 +6,27 @@ import { readyQueueOf, withoutReady, withReady } from './ready-queue.ts';
 const DEFAULT_ESTIMATE_SECONDS = 300;
 const IN_FLIGHT: readonly TaskPhase[] = ['ASSIGNED', 'IN_PROGRESS', 'REVIEWING', 'APPROVED'];
 
+type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
+
 /** The one way to change a task, which keeps the indexes in step with it. */
 export function updateTask(state: RunState, id: string, changes: Partial<TaskState>): RunState {
   const before = taskOf(state, id);
   const task = { ...before, ...changes };
-  const next = { ...state, tasks: state.tasks.set(id, task) };
-  if (task.phase === before.phase && task.blocked === before.blocked) return next;
+  const tasks = state.tasks.set(id, task);
+  if (task.phase === before.phase && task.blocked === before.blocked) return { ...state, tasks };
 
-  const indexed = indexTask({ ...next, ready: withoutReady(next.ready, before) }, task);
-  if (task.phase !== 'DONE') return indexed;
-  const finished = { ...indexed, unfinished: indexed.unfinished - 1 };
-  return waitersFor(finished, task).reduce((at, dependant) => indexTask(at, taskOf(at, dependant)), finished);
+  const next: Writable<RunState> = {
+    ...state,
+    tasks,
+    unfinished: state.unfinished - Number(task.phase === 'DONE'),
+    unstartedSeconds: state.unstartedSeconds - (before.phase === 'CREATED' ? estimateOf(task) : 0),
+    ready: needsAgent(before) ? withoutReady(state.ready, before) : state.ready,
+    claims: withMember(state.claims, id, isClaimant(before), isClaimant(task)),
+    mergeQueue: withMember(state.mergeQueue, id, before.phase === 'APPROVED', task.phase === 'APPROVED'),
+  };
+  const candidates = task.phase === 'DONE' ? waitersFor(next, task).map((waiter) => taskOf(next, waiter)) : [task];
+  for (const candidate of candidates) if (isReady(next, candidate)) next.ready = withReady(next.ready, candidate);
+  return next;
 }
 
 export function updateAttempt(state: RunState, id: string, changes: Partial<Attempt>, lease?: string): RunState {
@@ -40,6 +50,7 @@ export function defineTasks(state: RunState, definitions: readonly Task[], origi
     ...state,
     tasks: tasks.merge(linked.map((task): [string, TaskState] => [task.definition.id, task])),
     unfinished: linked.filter((task) => task.phase !== 'DONE').length,
+    unstartedSeconds: linked.reduce((sum, task) => sum + (task.phase === 'CREATED' ? estimateOf(task) : 0), 0),
   };
   return { ...next, ready: readyQueueOf(linked.filter((task) => isReady(next, task))) };
 }
@@ -52,6 +63,7 @@ function newTask(definition: Task, position: number, origin: TaskState['origin']
     position,
     rank: 0,
     dependants: [],
+    heir: null,
     attempts: [],
     forgiven: 0,
     blocked: null,
@@ -99,7 +111,10 @@ export function newAttempt({ attempt, lease, agent, base, at, seq }: Assignment)
 
 function withGraph(tasks: TaskState[]): TaskState[] {
   const nodes = new Map(
-    tasks.map((task) => [task.definition.id, { task, dependants: [] as string[], open: 0, rank: 0 }]),
+    tasks.map((task) => [
+      task.definition.id,
+      { task, dependants: [] as string[], heir: null as string | null, open: 0, rank: 0 },
+    ]),
   );
   for (const { definition } of tasks) {
     for (const id of definition.depends_on) {
@@ -110,34 +125,35 @@ function withGraph(tasks: TaskState[]): TaskState[] {
   // From the last tasks backwards, with a queue, since a chain may be too long to recurse along.
   const queue = [...nodes.values()].filter((node) => node.open === 0);
   for (const node of queue) {
-    node.rank += node.task.definition.estimate_seconds ?? DEFAULT_ESTIMATE_SECONDS;
+    node.rank += estimateOf(node.task);
     for (const id of node.task.definition.depends_on) {
       const dependency = nodes.get(id);
       if (!dependency) continue;
+      if (node.rank > dependency.rank) dependency.heir = node.task.definition.id;
       dependency.rank = Math.max(dependency.rank, node.rank);
       if (--dependency.open === 0) queue.push(dependency);
     }
   }
-  return [...nodes.values()].map(({ task, dependants, rank }) => ({ ...task, dependants, rank }));
+  return [...nodes.values()].map(({ task, dependants, heir, rank }) => ({ ...task, dependants, heir, rank }));
 }
 
-function indexTask(state: RunState, task: TaskState): RunState {
-  const { id } = task.definition;
-  return {
-    ...state,
-    ready: isReady(state, task) ? withReady(state.ready, task) : state.ready,
-    claims: withMember(state.claims, id, IN_FLIGHT.includes(task.phase) && !task.blocked),
-    mergeQueue: withMember(state.mergeQueue, id, task.phase === 'APPROVED'),
-  };
+function estimateOf({ definition }: TaskState): number {
+  return definition.estimate_seconds ?? DEFAULT_ESTIMATE_SECONDS;
+}
+
+function needsAgent({ phase }: TaskState): boolean {
+  return phase === 'CREATED' || phase === 'CHANGES_REQUIRED';
+}
+
+function isClaimant({ phase, blocked }: TaskState): boolean {
+  return IN_FLIGHT.includes(phase) && !blocked;
 }
 
 function isReady(state: RunState, task: TaskState): boolean {
-  const needsAgent = task.phase === 'CREATED' || task.phase === 'CHANGES_REQUIRED';
-  return needsAgent && unmetDependencies(state, task).length === 0;
+  return needsAgent(task) && unmetDependencies(state, task).length === 0;
 }
 
-function withMember(list: readonly string[], id: string, belongs: boolean): readonly string[] {
-  const at = list.indexOf(id);
-  if (belongs === at >= 0) return list;
-  return belongs ? [...list, id] : list.toSpliced(at, 1);
+function withMember(list: readonly string[], id: string, belonged: boolean, belongs: boolean): readonly string[] {
+  if (belongs === belonged) return list;
+  return belongs ? [...list, id] : list.toSpliced(list.indexOf(id), 1);
 }

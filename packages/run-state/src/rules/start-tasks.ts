@@ -1,7 +1,7 @@
 import { agentFor, type Fact, globsOverlap, type Task } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
 import { inOrder, isMoreUrgent } from '../evolve/ready-queue.ts';
-import { awaitsPlanApproval, taskOf } from '../queries.ts';
+import { awaitsPlanApproval, taskOf, unmetDependencies } from '../queries.ts';
 import type { RunState, TaskState } from '../state.ts';
 import { standIn, willBeFree } from './program-holds.ts';
 import { timesMet } from './setbacks.ts';
@@ -21,16 +21,19 @@ export function startTasks(state: RunState, context: Context): Fact[] {
   if (head === null || state.contractsPending || awaitsPlanApproval(state) || spentBudget(state)) return [];
 
   const facts: Fact[] = [];
-  const slots = new Slots(roomForAgents(state), context.runners);
-  if (state.ready.length === 0 || slots.areFull()) return [];
+  const room = roomForAgents(state);
+  if (state.ready.length === 0 || room <= 0) return [];
+  const slots = new Slots(room, context.runners);
   const claimants = claimantsOf(state);
   if (claimants.some(mustRunAlone)) return [];
 
   const inFlight = [...claimants];
+  const heirs = criticalHeirs(state, claimants);
   let lookedPast = 0;
   for (const id of inOrder(state.ready)) {
     if (slots.areFull() || lookedPast >= LOOKAHEAD) break;
     const task = taskOf(state, id);
+    if (heirs.filter((heir) => heir.rank > task.rank).length >= room - facts.length && task.phase === 'CREATED') break;
     if (overlapping(task, inFlight)) {
       lookedPast += 1;
       // Once overtaken, it keeps later tasks off its files, or narrow ones would starve a wide one.
@@ -64,6 +67,28 @@ export function startTasks(state: RunState, context: Context): Fact[] {
     if (alone) break;
   }
   return facts;
+}
+
+/**
+ * Tasks that will be ready once work that is already written has landed, and whose chain is longer than all that is
+ * left would take side by side. The run ends no sooner than they do, so each has a place kept for it.
+ */
+function criticalHeirs(state: RunState, claimants: TaskState[]): TaskState[] {
+  const isWritten = (id: string): boolean => {
+    const { phase, attempts } = taskOf(state, id);
+    const job = state.jobs.get(attempts.at(-1)?.lease ?? '');
+    return (
+      claimants.some(({ definition }) => definition.id === id) &&
+      (phase === 'REVIEWING' || phase === 'APPROVED' || (job?.kind === 'work' && job.agentEnd !== null))
+    );
+  };
+  const heirs = [...new Set(claimants.flatMap(({ heir }) => heir ?? []))].map((id) => taskOf(state, id));
+  return heirs.filter(
+    (heir) =>
+      heir.phase === 'CREATED' &&
+      heir.rank * state.team.max_concurrency >= state.unstartedSeconds &&
+      unmetDependencies(state, heir).every(isWritten),
+  );
 }
 
 /** The tasks that keep others off their files. One whose review waits for a person doesn't. */

@@ -136,3 +136,15 @@ test("the cost of an agent that has ended counts against the budget before its a
   const events = run.report('agent_ended', 'a-1', { usage: usage({ cost_usd: 1 }) });
   expect(events.map(({ type }) => type)).toEqual(['agent_ended']);
 });
+
+test.each([
+  [3, []],
+  [4, [assigned('t1-1')]],
+])(
+  'with %i other tasks, a place is kept for the next of a chain only if the run would otherwise end later',
+  (others, next) => {
+    const rest = Object.fromEntries(Array.from({ length: others }, (_, at) => [`t${at}`, {}]));
+    const run = started({ ...rest, a: {}, b: { depends_on: ['a'] }, c: { depends_on: ['b'] } }, { max_concurrency: 2 });
+    expect(run.attempt('a-1').filter(({ type }) => type === 'task_assigned')).toEqual(next);
+  },
+);
