@@ -40,8 +40,10 @@ test('events resume after Last-Event-ID, and go on live once a decision is made'
 
 test('each JSON answer has the form that the OpenAPI document gives it', async () => {
   const reads = Object.values(OPERATIONS).filter(({ method, response }) => method === 'GET' && response.parse);
+  const { rows } = await project.http(`/api/runs/${runId}/log`);
+  const { commit } = JSON.parse(rows.find(({ type }) => type === 'task_approved').body);
   for (const { url, response } of reads) {
-    const answer = await project.http(url.replace(':run', runId));
+    const answer = await project.http(url.replace(':run', runId).replace(':commit', commit));
     expect(response.parse(answer), url).toEqual(answer);
   }
   expect(await project.http('/api/runners')).toHaveLength(1);

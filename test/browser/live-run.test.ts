@@ -102,6 +102,8 @@ test('the token leaves the address bar, reaches no log, and is asked for where i
 
   const logs = readdirSync(`${shop.state}/logs`).map((name) => readFileSync(`${shop.state}/logs/${name}`, 'utf8'));
   expect(shop.running.output.stderr).toContain(`Dashboard: ${http_url}/#/`);
+  const env = { ...shop.env, CREWBUS_TOKEN: http_token };
+  expect(String(execFileSync('node', [CREWBUS, 'ui', '--server', http_url], { env }))).toBe(`${http_url}/#/\n`);
   expect([...urls, ...logs, shop.running.output.stderr].join()).not.toContain(http_token);
 });
 

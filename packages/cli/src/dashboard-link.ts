@@ -5,10 +5,14 @@ export function dashboardLink({ url, token }: HttpAccess, runId?: string): strin
   return `${pageOf(url, runId)}?token=${encodeURIComponent(token)}`;
 }
 
-/** The token goes only to a terminal: anything else may be a log. */
+/** A lasting token goes only to a terminal: anything else may be a log. */
+export function linkFor(stream: NodeJS.WriteStream, http: HttpAccess, runId?: string): string {
+  return stream.isTTY ? dashboardLink(http, runId) : pageOf(http.url, runId);
+}
+
 export function describeDashboard(http: HttpAccess, runId?: string): string {
-  if (process.stderr.isTTY) return `Dashboard: ${dashboardLink(http, runId)}`;
-  return `Dashboard: ${pageOf(http.url, runId)} (it asks for the token; the link from "crewbus ui" needs none)`;
+  const advice = process.stderr.isTTY ? '' : ' (it asks for the token; see also "crewbus ui")';
+  return `Dashboard: ${linkFor(process.stderr, http, runId)}${advice}`;
 }
 
 function pageOf(url: string, runId: string | undefined): string {

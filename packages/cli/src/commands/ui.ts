@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { serveHttp } from '@crewbus/http-api';
 import type { Command } from 'commander';
-import { dashboardLink } from '../dashboard-link.ts';
+import { dashboardLink, linkFor } from '../dashboard-link.ts';
 import { interruption } from '../live/interruption.ts';
 import { visitingPlanner } from '../live/visiting-planner.ts';
 import { addCommand, type CommonOptions } from '../options.ts';
@@ -26,7 +26,7 @@ export function addUi(program: Command): void {
 async function ui(options: CommonOptions & { port?: number }): Promise<void> {
   const runId = options.run && chosenRunId(await openLog(options, 'no artifacts'), options.run);
   // A deployment serves the dashboard itself.
-  if (options.server !== undefined) return print(dashboardLink(deploymentOf(options.server), runId));
+  if (options.server !== undefined) return print(linkFor(process.stdout, deploymentOf(options.server), runId));
   const [folder, repository] = await Promise.all([stateFolderOf(options), repositoryIfAny(options)]);
   const stopped = interruption();
   // It is printed, so it is good for this process only.
