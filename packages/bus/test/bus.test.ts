@@ -6,7 +6,7 @@ import { STREAMS } from '../src/stream-names.ts';
 import { scratchServer } from './scratch-server.ts';
 
 const context = { sender: 'runner', run_id: 'run', lease: 'lease' };
-const report = (id, fields = {}) => ({ v: 1, id, type: 'agent_ended', context, payload: {}, ...fields });
+const report = (id, fields = {}) => ({ v: 1, id, type: 'agent_ended', context, payload: { usage: null }, ...fields });
 
 async function plannerAndStranger(...flags) {
   const server = await scratchServer(...flags);

@@ -33,7 +33,7 @@ export class JobBench {
 
   workJob(script, { task = {}, scope = {}, ...settings } = {}) {
     const payload = workOrderSchema.parse({
-      ...{ attempt: 1, checks: [], guidance: [], dependencies: [], memory: [] },
+      ...{ attempt: 1, waiting: 0, checks: [], guidance: [], dependencies: [], memory: [] },
       ...{ earlier: null, setback: null, conversation: null, handed_in: false, report_may_replace_change: false },
       standards: { require_tests: false, max_new_todos: null, guarded_checks: [] },
       role: { name: 'implementer', instructions: '', rights: ALL_RIGHTS },
