@@ -2,22 +2,28 @@ import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { settingsOf } from '../../services/planner/src/settings.ts';
 import { Webhook } from '../../services/planner/src/webhook.ts';
 import { handIn, newProject } from '../support/crew.ts';
 
 const secret = 'a secret of some length';
 
+const finished = [
+  { status: 'done', request: { branch: 'crewbus/run' } },
+  [{ type: 'run_finished', run_id: 'run', seq: 9 }],
+];
+
 async function receiver(status) {
   const calls = [];
   const server = createServer(async (request, response) => {
-    calls.push({ signature: request.headers['crewbus-signature'], body: await text(request) });
+    const { 'crewbus-signature': signature, authorization } = request.headers;
+    calls.push({ signature, authorization, body: await text(request) });
     response.writeHead(status).end();
   });
   onTestFinished(() => server.close());
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { calls, url: `http://127.0.0.1:${server.address().port}/hook` };
+  return { calls, server, url: `http://127.0.0.1:${server.address().port}/hook` };
 }
 
 test('a signed call tells when a person is needed and when the run has finished, and no job sees a secret', async () => {
@@ -47,12 +53,32 @@ test('a call that fails is repeated unchanged, within a bound', async () => {
   const { calls, url } = await receiver(500);
   const warning = await new Promise((resolve) => {
     const webhook = new Webhook({ url, secret }, { warn: (_fields, line) => resolve(line) }, [0, 1, 1]);
-    webhook.tell({ status: 'done', request: { branch: 'crewbus/run' } }, [
-      { type: 'run_finished', run_id: 'run', seq: 9 },
-    ]);
+    webhook.tell(...finished);
   });
   expect(warning).toBe('a webhook was given up after 3 tries: it was answered with 500');
   expect(calls.map(({ body }) => body)).toEqual(Array(3).fill(calls[0].body));
+});
+
+test('a login in the URL is sent as basic authentication', async () => {
+  const { calls, url } = await receiver(204);
+  const warn = vi.fn();
+  const webhook = new Webhook({ url: url.replace('//', '//crew:p%40ss@'), secret }, { warn });
+  webhook.tell(...finished);
+  await webhook.drain();
+  expect(calls).toMatchObject([{ authorization: `Basic ${btoa('crew:p@ss')}` }]);
+  expect(warn).not.toHaveBeenCalled();
+});
+
+test('a call that is lost as the planner stops is logged, with its cause', async () => {
+  const { server, url } = await receiver(204);
+  await once(server.close(), 'close');
+  const warn = vi.fn();
+  const webhook = new Webhook({ url, secret }, { warn }, [0, 60_000], 1);
+  webhook.tell(...finished);
+  await vi.waitFor(async () => {
+    await webhook.drain();
+    expect(warn).toHaveBeenCalledWith({ id: 'run-9' }, expect.stringMatching(/is lost.*ECONNREFUSED/));
+  }, 10_000);
 });
 
 test.each([
@@ -60,5 +86,7 @@ test.each([
   [{ CREWBUS_WEBHOOK_URL: 'hook', CREWBUS_WEBHOOK_SECRET: secret }, /CREWBUS_WEBHOOK_URL: must be an http/],
   [{ CREWBUS_TOKEN: 'short' }, /CREWBUS_TOKEN: must have at least 16/],
 ])('the planner refuses to start with %j', (env, cause) => {
-  expect(() => settingsOf(env)).toThrow(cause);
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(() => settingsOf({ options: {}, token: env.CREWBUS_TOKEN })).toThrow(cause);
 });

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { unescape as percentDecoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '@crewbus/bus';
 import { messageOf, type RunEvent } from '@crewbus/protocol';
@@ -17,11 +18,14 @@ const STOP_WITHIN_MS = 3000;
 /** Tells a URL when a run needs a person or has finished. The planner never waits for it. */
 export class Webhook {
   private readonly underWay = new Set<Promise<void>>();
+  /** Why each call that is under way has not been taken yet. */
+  private readonly faults = new Map<string, string>();
 
   constructor(
     private readonly target: WebhookTarget,
     private readonly logger: Pick<Logger, 'warn'>,
     private readonly waitsMs: readonly number[] = WAITS_MS,
+    private readonly stopWithinMs: number = STOP_WITHIN_MS,
   ) {}
 
   tell({ status, request }: Pick<RunState, 'status' | 'request'>, news: readonly RunEvent[]): void {
@@ -43,34 +47,56 @@ export class Webhook {
 
   /** `crewbus run` stops the planner as soon as the run has finished, which is just when there is something to tell. */
   async drain(): Promise<void> {
-    await Promise.race([Promise.all(this.underWay), sleep(STOP_WITHIN_MS, null, { ref: false })]);
+    await Promise.race([Promise.all(this.underWay), sleep(this.stopWithinMs, null, { ref: false })]);
+    for (const [id, fault] of this.faults)
+      this.logger.warn({ id }, `a webhook is lost, as the planner stops: ${fault}`);
   }
 
   private async deliver(id: string, body: string): Promise<void> {
-    let fault: string | null = null;
+    let fault: string | null = 'it has not been answered';
     for (const waitMs of this.waitsMs) {
+      this.faults.set(id, fault);
       await sleep(waitMs);
       fault = await this.post(body);
-      if (fault === null) return;
+      if (fault === null) break;
     }
-    this.logger.warn({ id }, `a webhook was given up after ${this.waitsMs.length} tries: ${fault}`);
+    this.faults.delete(id);
+    if (fault !== null) this.logger.warn({ id }, `a webhook was given up after ${this.waitsMs.length} tries: ${fault}`);
   }
 
   /** Null once it is taken. A fault never quotes the URL, which is often a secret. */
   private async post(body: string): Promise<string | null> {
-    const { url, secret } = this.target;
+    const { secret } = this.target;
+    const { url, login } = splitLogin(this.target.url);
     const seconds = Math.floor(Date.now() / 1000);
     const signature = createHmac('sha256', secret).update(`${seconds}.${body}`).digest('hex');
     const headers = { 'content-type': 'application/json', 'crewbus-signature': `t=${seconds},v1=${signature}` };
     try {
       const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-      const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
+      const response = await fetch(url, {
+        method: 'POST',
+        headers: { ...headers, ...login },
+        body,
+        redirect: 'manual',
+        signal,
+      });
       await response.body?.cancel();
       return response.ok ? null : `it was answered with ${response.status}`;
     } catch (error) {
-      return messageOf(error).replaceAll(url, 'its URL');
+      // fetch's own message is "fetch failed", whatever the cause.
+      const cause = error instanceof Error && error.cause ? messageOf(error.cause) : '';
+      return (cause || messageOf(error)).replaceAll(url, 'its URL');
     }
   }
+}
+
+/** fetch refuses a URL that holds a login. */
+function splitLogin(address: string): { url: string; login: Record<string, string> } {
+  const url = new URL(address);
+  if (!url.username && !url.password) return { url: url.href, login: {} };
+  const basic = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64');
+  [url.username, url.password] = ['', ''];
+  return { url: url.href, login: { authorization: `Basic ${basic}` } };
 }
 
 function kindOf(event: RunEvent): 'needs_person' | 'finished' | null {
