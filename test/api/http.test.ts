@@ -5,7 +5,7 @@ import { artifactsIn } from '@crewbus/protocol';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { HTTP_LIMITS } from '../../packages/http-api/src/limits.ts';
 import { OPERATIONS } from '../../packages/http-api/src/operations.ts';
-import { planFor, sharedServedProject } from './served-project.ts';
+import { planFor, runRequest, sharedServedProject } from './served-project.ts';
 
 const project = sharedServedProject('--allow-host', 'crew.example');
 let runId = '';
@@ -136,4 +136,18 @@ test('with no planner behind it, the API reads a state folder and refuses to wri
   while (statuses.length <= HTTP_LIMITS.writesPerMinute)
     statuses.push((await fetch(`${server.url}/api/runs`, { method: 'POST', headers, body: '{}' })).status);
   expect(statuses).toEqual([...Array(HTTP_LIMITS.writesPerMinute).fill(405), 429]);
+});
+
+test('a monitor may probe with HEAD', async () => {
+  for (const route of ['/healthz', '/readyz'])
+    expect((await fetch(`${project.endpoints.http_url}${route}`, { method: 'HEAD' })).status).toBe(200);
+});
+
+test('a goal that is not UTF-8 is refused, over HTTP and over NATS', async () => {
+  const payload = { goal: 'Rename the café' };
+  const body = Buffer.from(JSON.stringify(payload), 'latin1');
+  const overHttp = await project.fetch('/api/runs', { method: 'POST', body });
+  const message = Buffer.from(runRequest('latin', payload), 'latin1');
+  const overNats = await (await project.nats()).request('crewbus.submit', message, { timeout: 30_000 });
+  for (const answer of [overHttp, overNats]) expect((await answer.json()).error).toContain('not UTF-8');
 });

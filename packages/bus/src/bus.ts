@@ -123,12 +123,12 @@ export class Bus {
   }
 
   /** For a handler that does its own validation. */
-  serveText(subjects: string, answer: (text: string, subject: string) => Promise<Reply>): void {
+  serveText(subjects: string, answer: (text: string, subject: string, bytes: Uint8Array) => Promise<Reply>): void {
     void (async () => {
       for await (const request of this.connection.subscribe(subjects)) {
         // The asker chooses the reply's subject, and must not be able to publish with our rights that way.
         const canReply = isInbox(request.reply ?? '');
-        void answer(request.string(), request.subject).then((reply) => {
+        void answer(request.string(), request.subject, request.data).then((reply) => {
           if (!reply || !canReply || !this.isOpen()) return;
           const body = Buffer.from(JSON.stringify(reply));
           if (this.fits(body)) request.respond(body);
@@ -167,9 +167,12 @@ export class Bus {
     });
   }
 
-  async consumeText(queue: Queue, handle: (text: string, subject: string) => Promise<void>): Promise<void> {
+  async consumeText(
+    queue: Queue,
+    handle: (text: string, subject: string, bytes: Uint8Array) => Promise<void>,
+  ): Promise<void> {
     for await (const delivery of this.deliveries(queue)) {
-      await this.acknowledgeAfter([delivery], () => handle(delivery.string(), delivery.subject));
+      await this.acknowledgeAfter([delivery], () => handle(delivery.string(), delivery.subject, delivery.data));
     }
   }
 

@@ -9,7 +9,8 @@ export function refuseForeignSites({ host = '', origin }: IncomingHttpHeaders, a
   const names = [address.host, 'localhost', ...address.allowHosts].map(hostnameOf);
   const name = hostnameOf(host);
   if (!name || !(isIP(name.replace(/^\[|\]$/g, '')) || names.includes(name))) {
-    throw new HttpError(403, `this server doesn't go by the name in the Host header; add it with --allow-host`);
+    const remedy = 'add it to --allow-host of "crewbus up", or to CREWBUS_HTTP_ALLOW_HOSTS of a planner';
+    throw new HttpError(403, `this server doesn't go by the name in the Host header; ${remedy}`);
   }
   // A proxy in front may end TLS, so the scheme says nothing.
   if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host.toLowerCase()) {

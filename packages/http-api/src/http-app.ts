@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { EventEmitter } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { describeIssues, messageOf } from '@crewbus/protocol';
@@ -55,6 +56,11 @@ export async function createApp(options: HttpOptions, news: EventEmitter): Promi
   });
   await app.register(rateLimit, { global: false });
   app.removeContentTypeParser('text/plain');
+  const parseJson = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<Buffer>('application/json', { parseAs: 'buffer' }, (request, body, done) => {
+    if (isUtf8(body)) void parseJson(request, body.toString(), done);
+    else done(new HttpError(400, 'the body is not UTF-8; convert it, so that no letter is lost'));
+  });
   app.addContentTypeParser(BYTES, (_request, _stream, done) => done(null));
   app.setNotFoundHandler(({ method }) => {
     throw new HttpError(404, `there is no such ${method} route; docs/api.md lists them`);
@@ -84,6 +90,8 @@ function addRoutes(app: FastifyInstance, handlers: Handlers): void {
     app.route({
       method,
       url,
+      // Monitors often probe with HEAD.
+      exposeHeadRoute: needsNoToken,
       config: { needsNoToken, rateLimit: { max, timeWindow: 60_000 } },
       async handler(request, reply): Promise<unknown> {
         const result = await handle(checkedInput(operation, request), reply);

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Bus, type Logger, QUEUES } from '@crewbus/bus';
 import type { Later } from '@crewbus/http-api';
@@ -34,16 +35,16 @@ export class PublicDesk {
   ) {}
 
   listen(): void {
-    this.bus.serveText(SUBJECTS.decide, (text, subject) => this.onDecide(text, subject));
+    this.bus.serveText(SUBJECTS.decide, (text, subject, bytes) => this.onDecide(text, subject, bytes));
     // With no team to give them, submissions stay in their stream for a planner that has one.
     if (!this.intake) return;
     // Each comes twice: at once, to be answered, and from the stream, in case it was missed. The second is a repeat.
-    this.bus.serveText(SUBJECTS.submit, async (text, subject) => {
-      const answer = await this.onSubmit(text, subject);
+    this.bus.serveText(SUBJECTS.submit, async (text, subject, bytes) => {
+      const answer = await this.onSubmit(text, subject, bytes);
       // An error would say that no run will come of it.
       return answer && 'later' in answer ? undefined : answer;
     });
-    void this.bus.consumeText(QUEUES.submissions, (text, subject) => this.takeFromQueue(text, subject));
+    void this.bus.consumeText(QUEUES.submissions, (text, subject, bytes) => this.takeFromQueue(text, subject, bytes));
   }
 
   async submit(origin: Origin, { base_branch, ...submission }: Submission): Promise<Answer | Later | undefined> {
@@ -73,9 +74,9 @@ export class PublicDesk {
     return 'team' in intake ? { kind: 'resume', team: intake.team } : intake;
   }
 
-  private async takeFromQueue(text: string, subject: string): Promise<void> {
+  private async takeFromQueue(text: string, subject: string, bytes: Uint8Array): Promise<void> {
     for (let told = ''; this.bus.isOpen(); await sleep(TRY_AGAIN_MS)) {
-      const answer = await this.onSubmit(text, subject);
+      const answer = await this.onSubmit(text, subject, bytes);
       if (answer && 'error' in answer) this.bus.setAside(subject, text, answer.error);
       if (!answer || !('later' in answer)) return;
       if (answer.later !== told) this.logger.warn(`a submission waits: ${answer.later}`);
@@ -83,14 +84,14 @@ export class PublicDesk {
     }
   }
 
-  private async onSubmit(text: string, subject: string): Promise<Answer | Later | undefined> {
-    const message = read(submitMessageSchema, text, subject, SUBJECTS.submit);
+  private async onSubmit(text: string, subject: string, bytes: Uint8Array): Promise<Answer | Later | undefined> {
+    const message = read(submitMessageSchema, text, subject, bytes, SUBJECTS.submit);
     if ('error' in message) return message;
     return this.submit({ id: message.id, sender: message.context?.sender, via: 'NATS' }, message.payload);
   }
 
-  private async onDecide(text: string, subject: string): Promise<Answer | undefined> {
-    const message = read(decideMessageSchema, text, subject, SUBJECTS.decide);
+  private async onDecide(text: string, subject: string, bytes: Uint8Array): Promise<Answer | undefined> {
+    const message = read(decideMessageSchema, text, subject, bytes, SUBJECTS.decide);
     if ('error' in message) return message;
     const { id, context, payload } = message;
     const answer = await this.decide({ id, sender: context.sender, via: 'NATS' }, context.run_id, payload);
@@ -103,11 +104,18 @@ function senderOf({ sender = 'a client', via }: Origin): string {
   return `${sender} (over ${via})`;
 }
 
-function read<Value>(schema: z.ZodType<Value>, text: string, subject: string, own: string): Value | { error: string } {
+function read<Value>(
+  schema: z.ZodType<Value>,
+  text: string,
+  subject: string,
+  bytes: Uint8Array,
+  own: string,
+): Value | { error: string } {
   // JetStream can deliver a stored message to any subject, and it then keeps the one that it was published on.
   if (subject !== own) return { error: `this belongs on ${own}, and came on ${subject}` };
-  if (Buffer.byteLength(text) > MAX_REQUEST_BYTES)
+  if (bytes.length > MAX_REQUEST_BYTES)
     return { error: `the message is larger than the limit of ${MAX_REQUEST_BYTES} bytes` };
+  if (!isUtf8(bytes)) return { error: 'the message is not UTF-8; convert it, so that no letter is lost' };
   let json: unknown;
   try {
     json = JSON.parse(text.replace(/^\uFEFF/, ''));
