@@ -53,7 +53,8 @@ async function runCommand(command: string, setting: CommandSetting): Promise<{ e
   const transcript = new Transcript(setting.outputFile, setting.secrets);
   const end = await withPort((port) =>
     runProcess({
-      argv: ['sh', '-c', command],
+      // A script's status is that of its last line, which would hide a failure in any other.
+      argv: ['sh', command.trim().includes('\n') ? '-ec' : '-c', command],
       cwd,
       sandbox,
       env: { ...jobEnvironment({ names: preparation.env }).env, CI: 'true', PORT: String(port) },
