@@ -34,9 +34,10 @@ export class AgentSession {
     if (resumed?.end.kind === 'not_resumable') this.remark('its conversation is lost, so it gets the whole brief');
     const run = resumed && resumed.end.kind !== 'not_resumable' ? resumed : await this.run(prompts.whole);
     const usage = { ...run.usage, cost_usd: run.usage.cost_usd ?? this.costStatedIn(run) };
-    this.usage = this.usage ? sumOf(this.usage, usage) : usage;
+    // A program that never started has cost nothing, which is not an unknown cost.
+    if (run.end.kind !== 'missing') this.usage = this.usage ? sumOf(this.usage, usage) : usage;
     this.conversation = run.conversation;
-    this.job.folder.noteUsage(this.usage);
+    if (this.usage) this.job.folder.noteUsage(this.usage);
     return readReply(run.end, this.job.order.payload, this.transcript.tail());
   }
 

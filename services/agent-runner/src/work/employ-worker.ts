@@ -14,7 +14,7 @@ import { readNamedArtifacts } from './named-artifacts.ts';
 import { declaredFields, schemaFaults, withDiff } from './output-schema.ts';
 import type { Relay } from './relay.ts';
 import { shortfallOf } from './shortfall.ts';
-import { claimOf } from './worker-result.ts';
+import { claimOf, isGarbled } from './worker-result.ts';
 
 export interface Employment extends Pick<AttemptReport, 'transcript' | 'usage' | 'conversation' | 'hand_off'> {
   readonly claim: AttemptOutcome;
@@ -27,9 +27,11 @@ interface Turn {
   readonly claim: AttemptOutcome;
   readonly fields: Fields;
   readonly collected: Collected;
-  /** Against the agent's `output_schema`. */
+  /** Against the hand-off format, or the agent's `output_schema`. */
   readonly faults: string[];
 }
+
+const GARBLED = 'the hand-off is not valid JSON, or is not the last thing in the message';
 
 /** Briefs the agent, runs it, and takes in its work and its result. */
 export async function employWorker(
@@ -70,7 +72,7 @@ export async function employWorker(
     collected,
     shortfall:
       faults.length > 0
-        ? setback('result', `the result doesn't meet the output_schema: ${faults[0]}`, faults.join('\n'))
+        ? setback('result', reasonOf(faults), faults.join('\n'))
         : shortfallOf(order, { fields, named, change, unwritten }),
     hand_off: await storeHandOff(fields, named, { artifacts, secrets }),
     transcript: await folder.storeTranscript(artifacts),
@@ -84,7 +86,11 @@ export async function absentFrom(commit: string, paths: string[], { repository }
   return paths.filter((_, at) => texts[at] === null);
 }
 
-/** A result that misses its schema gets one chance of repair. */
+function reasonOf([first]: string[]): string {
+  return first === GARBLED ? GARBLED : `the result doesn't meet the output_schema: ${first}`;
+}
+
+/** A result that can't be read, or misses its schema, gets one chance of repair. */
 async function work(
   job: Job,
   order: WorkOrder,
@@ -93,18 +99,21 @@ async function work(
   relay: Relay,
 ): Promise<Turn> {
   const schema = order.agent.output_schema;
-  const turn = async (prompts: Parameters<AgentSession['ask']>[0]): Promise<Turn> => {
+  const turn = async (prompts: Parameters<AgentSession['ask']>[0], isRepair: boolean): Promise<Turn> => {
     const reply = await session.ask(prompts);
     const claim = reply.kind === 'replied' ? claimOf(reply.result, order) : reply;
-    // Any other end may be one that the next agent would meet too, and with a schema this one may be asked again.
-    if (claim.kind === 'passed' && !schema) relay.handOver(session.usage);
+    const isUnread =
+      reply.kind === 'replied' && (isGarbled(reply, order) || (isRepair && !schema && reply.result === undefined));
+    // Any other end may be one that the next agent would meet too, and one that needs repair is asked again.
+    if (claim.kind === 'passed' && !schema && !isUnread) relay.handOver(session.usage);
     const collected = await collectWork(order, job.workspace);
     if (reply.kind !== 'replied') return { claim, fields: {}, collected, faults: [] };
+    if (isUnread) return { claim, fields: {}, collected, faults: [GARBLED] };
     const fields = await withDiff(fieldsOf(reply.result), schema, collected.change, job.workspace);
     return { claim, fields, collected, faults: claim.kind === 'passed' ? schemaFaults(fields, schema) : [] };
   };
-  const first = await turn(briefing);
+  const first = await turn(briefing, false);
   if (first.faults.length === 0 || first.collected.fault) return first;
   session.remark(`asked to repair its result: ${first.faults.join('; ')}`);
-  return turn(repairPrompts(briefing, first.faults));
+  return turn(repairPrompts(briefing, first.faults), true);
 }

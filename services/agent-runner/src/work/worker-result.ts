@@ -1,9 +1,11 @@
+import { trailingJsonText } from '@crewbus/agents';
 import { type AttemptOutcome, excerpt, normalisePath, oneLine, type WorkOrder } from '@crewbus/protocol';
 import { setback } from '../jobs/hindrances.ts';
 import { type Fields, fieldsOf, isMapping, keywordOf, textOf } from '../jobs/result-fields.ts';
 import { declaredFields } from './output-schema.ts';
 
 const DONE = ['', 'done', 'ok', 'success', 'complete', 'completed', 'pass', 'passed'];
+const STATED_STATUS = /["'“{ ]status["'”]? ?: ?["'“](done|blocked|interface_change|failed)\b/i;
 
 /** What a worker says has happened. `passed` is only its claim, which the runner goes on to check. */
 export function claimOf(result: unknown, { agent }: Pick<WorkOrder, 'agent'>): AttemptOutcome {
@@ -20,6 +22,15 @@ export function claimOf(result: unknown, { agent }: Pick<WorkOrder, 'agent'>): A
     `the result has the status "${oneLine(status, 50)}"; ${known}`,
     textOf(fields.summary) ?? '',
   );
+}
+
+/**
+ * A model may add a sentence after its hand-off, or break its JSON. To take that for no result, and so for "done", would
+ * land the half-made work of an agent that has asked a question. A `command` may print anything on its way.
+ */
+export function isGarbled({ result, text }: { result: unknown; text: string }, { agent }: WorkOrder): boolean {
+  if (agent.program.kind === 'command' || fieldsOf(result).status !== undefined) return false;
+  return STATED_STATUS.test(text.replace(trailingJsonText(text) ?? '', ''));
 }
 
 function questionOf(fields: Fields): AttemptOutcome {

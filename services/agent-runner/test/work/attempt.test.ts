@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { JobBench, says } from '../job-bench.ts';
 
@@ -20,6 +21,7 @@ test.each([
   ['a missing output', names({ 'a.md': 'x' }), { ...READER, task: { outputs: ['b.md'] } }, 'result', 'output b.md'],
   ['an unwritten contract', 'echo x > a', { scope: { new_contracts: ['api'] } }, 'result', 'contract api'],
   ['a design that ignores a constraint', says({ report: 'A plan' }), DESIGN, 'result', 'meets C1'],
+  ['a check that fails before its last line', 'echo x > a', { checks: ['false\ntrue'] }, 'checks', 'exit code 1'],
   ['a failed setup', 'echo x > a', { preparation: { setup: ['false'] } }, 'setup', '`false`'],
 ])('sends back %s', async (_, script, settings, cause, words) => {
   const { outcome } = await new JobBench().attempt(script, settings);
@@ -99,4 +101,26 @@ test('a result that is still wrong after its one repair is sent back, and both r
   const { outcome, usage } = await bench.attempt(script, { agent: { output_schema } });
   expect(outcome.setback.detail).toBe('coats: Invalid input: expected number, received string');
   expect([bench.noted('runs'), usage.cost_usd]).toEqual(['x\nx\n', 0.5]);
+});
+
+const ASKS = '{"status":"blocked","question":"Which colour?"}';
+const GARBLED = { setback: { cause: 'result', reason: expect.stringContaining('not valid JSON') } };
+
+test.each([
+  ['has text after it', `${ASKS}\nLet me know.`, ASKS, { kind: 'question', question: 'Which colour?' }],
+  ['lacks a brace', '{"status":"interface_change","contract":{"path":"c"}', 'Sorry.', GARBLED],
+])("a model's hand-off that %s is not taken for done (promise 8)", async (_, first, second, outcome) => {
+  const bench = new JobBench();
+  const ends = (result) => says({ type: 'result', is_error: false, result });
+  const script = `#!/bin/sh\necho half > a; if grep -q 'needs repair'; then ${ends(second)}; else ${ends(first)}; fi`;
+  writeFileSync(`${bench.scratch.folder}/claude`, script, { mode: 0o755 });
+  vi.stubEnv('PATH', `${bench.scratch.folder}:${process.env.PATH}`);
+  const report = await bench.attempt('', { agent: { program: { kind: 'cli', cli: 'claude' } } });
+  expect(report).toMatchObject({ outcome, change: { paths: ['a'] } });
+});
+
+test('a program that is missing adds no unknown cost', async () => {
+  const agent = { program: { kind: 'command', argv: ['no-such-painter'] } };
+  const report = await new JobBench().attempt('', { agent });
+  expect(report).toMatchObject({ outcome: { setback: { cause: 'missing_program' } }, usage: null });
 });
