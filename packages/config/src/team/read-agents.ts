@@ -7,7 +7,7 @@ import { isMapping, type Place } from '../source/place.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { cliNamed, launchOf } from './program.ts';
 import { rightsOf } from './rights.ts';
-import { parseRoleMarkdown } from './role-markdown.ts';
+import { parseRoleMarkdown, withOwnKeys } from './role-markdown.ts';
 import type { TeamFiles } from './team-files.ts';
 
 export type Surroundings = { files: TeamFiles; installed: CliName[]; runnersMayJoin?: boolean };
@@ -70,6 +70,8 @@ async function definitionOf(entry: Place, files: TeamFiles): Promise<Place | und
   if (!/[./\\]/.test(text)) {
     return entry.fault(`${quoted(text)} is neither a role file nor a CLI; ${didYouMean(text, CLI_NAMES)}`);
   }
-  const place = await files.openNamed(entry, /\.(md|markdown)$/i.test(text) ? parseRoleMarkdown : undefined);
-  return place?.isEmpty ? place.fault('the role file is empty; give it a role or a system prompt') : place;
+  const isMarkdown = /\.(md|markdown)$/i.test(text);
+  const place = await files.openNamed(entry, isMarkdown ? parseRoleMarkdown : undefined);
+  if (place?.isEmpty) return place.fault('the role file is empty; give it a role or a system prompt');
+  return place && isMarkdown ? withOwnKeys(place) : place;
 }

@@ -4,26 +4,35 @@ import type { Place } from '../source/place.ts';
 
 /** The first row with a word in the tool's name decides. Verbs come before nouns, so `read_tests` only reads. */
 const WORDS: [keyof Rights, string[]][] = [
-  ['write', ['write', 'edit', 'multiedit', 'patch', 'replace', 'create', 'delete', 'modify']],
+  ['write', ['write', 'edit', 'editor', 'multiedit', 'patch', 'replace', 'create', 'delete', 'modify']],
   ['run', ['run', 'execute', 'exec', 'bash', 'shell', 'terminal']],
   ['read', ['read', 'grep', 'glob', 'list', 'ls', 'search', 'find', 'view', 'diff']],
-  ['run', ['command', 'test', 'tests', 'check', 'lint', 'build']],
+  ['run', ['command', 'test', 'tests', 'check', 'lint', 'build', 'jest', 'pytest', 'vitest']],
 ];
 
 /** These work on something other than the repository, whatever their names say. */
-const ELSEWHERE = /^(mcp_|todo|web|task)/;
+const ELSEWHERE = /^(mcp_|todo|web|task|cron_|team_|slash_|exit_|enter_|kill_|bash_output$|write_todos$)/;
+
+/** Names of the form that Claude Code's tools have, which its files may separate with spaces alone. */
+const WHOLE_NAME = /^(Read|Write|Edit|Bash|Grep|Glob|LS|Task|Agent|Skill|([A-Z][a-z]+){2,}|mcp__\S+)(\(.*\))?$/s;
 
 export function rightsOf(agent: AgentForm, tools: Place): Rights {
-  const granted = agent.tools?.map((tool) => rightOf(tool, tools));
+  const granted = agent.tools?.flatMap(namesIn).map((tool) => rightOf(tool, tools));
   // `Bash(rm:*)` takes away one use of a tool, not the whole right.
-  const denied = (agent.disallowed_tools ?? []).map((tool) => (tool.includes('(') ? undefined : rightNamed(tool)));
+  const disallowed = agent.disallowed_tools?.flatMap(namesIn) ?? [];
+  const denied = disallowed.map((tool) => (tool.includes('(') ? undefined : rightNamed(tool)));
   const has = (right: keyof Rights): boolean => !granted || granted.includes(right) || granted.includes('all');
   const returnsPatch = 'patch' in Object(agent.output_schema?.properties ?? agent.output_schema);
   return {
-    read: has('read') && !agent.disallowed_tools?.some((tool) => /^read(_file)?$/i.test(tool)),
+    read: has('read') && !disallowed.some((tool) => /^read(_file)?$/i.test(tool)),
     write: (has('write') || returnsPatch) && !agent.read_only && !denied.includes('write'),
     run: has('run') && !denied.includes('run'),
   };
+}
+
+function namesIn(entry: string): string[] {
+  const names = entry.match(/[^\s(]+(?:\([^()]*\))?/g) ?? [];
+  return names.length > 1 && names.every((name) => WHOLE_NAME.test(name)) ? names : [entry];
 }
 
 function rightOf(tool: string, place: Place): keyof Rights | 'all' | undefined {

@@ -1,6 +1,7 @@
+import { quoted, snakeCase } from '@crewbus/protocol';
 import { ConfigError } from '../config-error.ts';
 import { parseSource, type Source } from '../source/parse-source.ts';
-import { isMapping } from '../source/place.ts';
+import { isMapping, type Place } from '../source/place.ts';
 
 /** The front matter holds an agent's keys, and the body is its system prompt. */
 export function parseRoleMarkdown(text: string, name: string): Source {
@@ -12,6 +13,20 @@ export function parseRoleMarkdown(text: string, name: string): Source {
   const body = text.slice(frontEnd + (closing?.[0].length ?? 0)).trim();
   if (!body || (value !== null && !isMapping(value))) return { value, locate };
   return { value: { ...value, system_prompt: [value?.system_prompt, body].filter(Boolean).join('\n\n') }, locate };
+}
+
+/** The file also serves the CLI that it was written for, so its owner can't just correct that CLI's keys. */
+export function withOwnKeys(role: Place): Place {
+  if (!isMapping(role.value)) return role;
+  const entries = Object.entries(role.value).flatMap(([written, value]) => {
+    const key = snakeCase(written);
+    if (key === 'readonly') return [['read_only', value]];
+    if (key === 'permission_mode' && value === 'plan') return [['read_only', true]];
+    if (key !== 'max_turns' && key !== 'mode') return [[written, value]];
+    role.at(written).notice(`the key ${quoted(written)} means nothing to Crewbus here, and is ignored`);
+    return [];
+  });
+  return role.holding(Object.fromEntries(entries));
 }
 
 /** Claude Code writes and accepts one-line descriptions with `: ` in them, which YAML doesn't. */

@@ -128,8 +128,20 @@ test.each([
   ['tools: [Read, TodoWrite, WebSearch, mcp__db__create_row]', [true, false, false]],
   ['tools: [read_tests, NotebookEdit]', [true, true, false]],
   ['tools: "Read, Bash(git diff, git log)"', [true, false, true]],
+  ['tools: Glob, Grep, Read, BashOutput, KillShell, ExitPlanMode, SlashCommand, CronCreate', [true, false, false]],
+  ['tools: [read_file, write_todos]', [true, false, false]],
+  ['tools: Read Grep Edit Bash(npm test)', [true, true, true]],
+  ['tools: [Read Tests]', [true, false, false]],
+  ['tools: [text_editor, jest]', [false, true, true]],
   ['tools: []', [false, false, false]],
   ['disallowedTools: Write, Edit', [true, false, true]],
 ])('%s gives the rights %j', async (line, [read, write, run]) => {
   expect((await loadText(`agents:\n  a:\n    ${line}`)).team.agents[0]?.rights).toEqual({ read, write, run });
+});
+
+test.each(['permissionMode: plan', 'readonly: true'])("a CLI's own role file with %s can't write", async (line) => {
+  const files = { 'scout.md': `---\nmaxTurns: 10\n${line}\n---\nLook around.` };
+  const { team, notices } = await loadText('agents: [scout.md]', ['claude'], files);
+  expect(team.agents[0]?.rights.write).toBe(false);
+  expect(notices[0]).toMatch(/^scout.md:2: the key "maxTurns" .* ignored/);
 });

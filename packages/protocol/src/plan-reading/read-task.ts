@@ -8,13 +8,18 @@ import { didYouMean, snakeCase } from './spelling.ts';
 const KEYS = taskSchema.keyof().options;
 const READ_ONLY_TYPE = /^(analysis|architecture|review)\p{P}?$/u;
 
-/** To ignore one of these would run tasks out of order, or without their criteria. */
+/** To ignore one of these would run tasks out of order, or without their text, criteria or scope. */
 const SYNONYMS: Record<string, keyof Task> = {
   dependencies: 'depends_on',
   depends: 'depends_on',
   deps: 'depends_on',
   needs: 'depends_on',
   after: 'depends_on',
+  requires: 'depends_on',
+  blocked_by: 'depends_on',
+  prompt: 'description',
+  success_criteria: 'acceptance',
+  editable_scope: 'files',
   acceptance_criteria: 'acceptance',
   paths: 'files',
 };

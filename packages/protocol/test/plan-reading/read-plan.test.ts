@@ -119,3 +119,16 @@ test('any value gives faults or a plan that reads back as itself', () => {
     { seed: 1, numRuns: 3000 },
   );
 });
+
+test("takes other tools' words for a task's text, scope and order", () => {
+  const { tasks } = planOf([
+    { id: 'a', prompt: 'Paint it', editable_scope: 'shed', success_criteria: 'Dry' },
+    { id: 'b', blockedBy: 'a' },
+    { id: 'c', requires: 'b' },
+  ]);
+  expect(tasks).toMatchObject([
+    { description: 'Paint it', files: ['shed'], acceptance: ['Dry'] },
+    { depends_on: ['a'] },
+    { depends_on: ['b'] },
+  ]);
+});
