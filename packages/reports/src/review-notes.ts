@@ -70,7 +70,9 @@ export function sharedModel({ team }: RunState, attempt: Attempt, { reviewer, re
   if (authorModel && judgeModel)
     return authorModel === judgeModel ? `the same model as the author (${authorModel})` : null;
   const cli = cliOf(author);
-  const isSetUpAlike = cli !== null && cli === cliOf(judge) && author?.model === judge?.model;
+  const isDefault = (agent: Agent | null | undefined): boolean =>
+    !agent?.model && !agent?.flags.some((flag) => /^(-m|--model)(=|$)/.test(flag));
+  const isSetUpAlike = cli !== null && cli === cliOf(judge) && isDefault(author) && isDefault(judge);
   return isSetUpAlike ? `the same model as the author (the default of ${cli})` : null;
 }
 

@@ -18,7 +18,8 @@ export function reviewOrder(
   const { review, constraints } = state.team;
   const isAlone = state.request.mode === 'review';
   const ownVotes = attempts.flatMap(({ votes }) => votes).filter((vote) => vote.reviewer === name);
-  const contracts = isAlone ? [] : agentFor(definition, state.team).input_contracts;
+  const author = isAlone ? null : agentFor(definition, state.team);
+  const contracts = author ? [...author.input_contracts, ...author.output_contracts] : [];
   return {
     agent: { ...agent, rights: { read: true, write: false, run: false } },
     base: change.base,

@@ -108,7 +108,8 @@ function contractsLandedSince(state: RunState, seq: number): string[] {
 }
 
 function readsOf(state: RunState, { definition }: TaskState): (path: string) => boolean {
-  return matcherOf([...definition.reads, ...agentFor(definition, state.team).input_contracts]);
+  const { input_contracts, output_contracts } = agentFor(definition, state.team);
+  return matcherOf([...definition.reads, ...input_contracts, ...output_contracts]);
 }
 
 /** Tasks in flight that read a changed contract are briefed again, and finished ones get a follow-up. */

@@ -139,6 +139,12 @@ describe('when a changed contract lands', () => {
     expect(run.order('b-2').guidance).toEqual([expect.stringContaining(`${CONTRACT} has changed`)]);
   });
 
+  test('an agent that must meet the contract counts as a reader', () => {
+    const agents = [agent('worker'), agent('maker', { output_contracts: [CONTRACT] })];
+    const run = accepted({ b: { agent: 'maker' } }, { agents });
+    expect(run.lands('a-2')).toContainEqual(sentBack('b', REBRIEF, false));
+  });
+
   test('a finished reader gets a follow-up, which may end with a report', () => {
     const run = accepted({ b: READER });
     run.lands('b-1');

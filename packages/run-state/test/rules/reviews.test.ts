@@ -71,6 +71,11 @@ test('each enabled reviewer is asked, max_parallel at a time, and the last PASS 
   ]);
 });
 
+test('a reviewer gets the contracts that the author builds on and must meet', () => {
+  const run = inReview('x', {}, { agents: [agent('author', { input_contracts: ['in'], output_contracts: ['out'] })] });
+  expect(run.order('x-on-a-1').reads).toEqual(['in', 'out']);
+});
+
 test("a review takes no agent's place", () => {
   const run = started({ a: {}, b: {} }, { max_concurrency: 1, review: { agents: [agent('x')] } });
   expect(run.attempt('a-1')).toEqual([finished('a-1'), asked('x'), assigned('b-1')]);

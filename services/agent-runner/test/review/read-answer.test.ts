@@ -130,3 +130,12 @@ test('a question goes to a person', () => {
     question: 'Is v1 still used?',
   });
 });
+
+test('a result with text after it keeps its findings, and passes nothing', () => {
+  const findings = [{ level: 'block', file: 'a.js', line: 3, text: 'Leaks' }];
+  const late = (result) => `\`\`\`json\n${JSON.stringify(result)}\n\`\`\`\nI hope that helps.`;
+  const failed = { kind: 'verdict', verdict: 'FAIL', findings };
+  expect(read(late({ verdict: 'FAIL', findings })).outcome).toEqual(failed);
+  expect(read(`Verdict: PASS\n${late({ verdict: 'PASS', findings })}`).outcome).toEqual(failed);
+  expect(verdictOf(late({ verdict: 'PASS', findings: [] }))).toBe('no_verdict');
+});

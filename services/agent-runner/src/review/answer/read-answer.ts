@@ -64,7 +64,8 @@ function separate(result: unknown, own: string, quotations: Quotations): Pieces 
   const fields = fieldsOf(result);
   const json = trailingJsonText(own);
   const isPrinted = json !== undefined && RESULT_KEYS.some((key) => key in fields && key in JSON.parse(json));
-  if (!isPrinted) return { fields, prose: own, isQuoted: false };
+  if (!isPrinted)
+    return { fields: result === undefined ? objectionIn(own, quotations) : fields, prose: own, isQuoted: false };
   const prose = own
     .slice(0, own.lastIndexOf(json))
     .trimEnd()
@@ -72,6 +73,15 @@ function separate(result: unknown, own: string, quotations: Quotations): Pieces 
     .trim();
   const isQuoted = !/^fail/.test(keywordOf(fields.verdict)) && quotations.hasText(json);
   return { fields: isQuoted ? {} : fields, prose, isQuoted };
+}
+
+/** A result with more text after it can't pass a change, but what it holds against one still counts. */
+function objectionIn(own: string, quotations: Quotations): Fields {
+  const json = trailingJsonText(own.slice(0, Math.max(0, own.lastIndexOf('```'))));
+  if (json === undefined || quotations.hasText(json)) return {};
+  const { verdict, ...rest } = fieldsOf(JSON.parse(json));
+  if (verdict === undefined) return {};
+  return /^fail/.test(keywordOf(verdict)) ? { verdict, ...rest } : { findings: rest.findings };
 }
 
 function lackOf(isQuoted: boolean, isUnfinished: boolean, reply: { result: unknown; text: string }): string {
