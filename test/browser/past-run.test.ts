@@ -38,7 +38,7 @@ async function expectOnlyText(page) {
   await textOf(page.getByRole('heading', { level: 1 })).toBe(MARKUP);
   await textOf(region(page, 'Brief').locator('.markdown')).toContain('bold [link](javascript:alert(3)) ![pixel]');
   await textOf(page.locator('.line')).toContain(MARKUP);
-  await textOf(page.locator('.line')).toContain('if (admin‹U+202E›) {}');
+  await textOf(page.locator('.line')).toContain('if (admin<U+202E>) {}');
   await textOf(page.locator('.notice')).toContain('Not shown: big.txt');
   await page.getByText('Output and tool calls').click();
   await textOf(page.locator('.terminal')).toBe(`here hidden ${MARKUP}`);

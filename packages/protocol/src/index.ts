@@ -20,3 +20,4 @@ export * from './subjects.ts';
 export * from './supply.ts';
 export * from './team.ts';
 export * from './values.ts';
+export * from './visible.ts';

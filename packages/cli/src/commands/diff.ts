@@ -1,6 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { withScratchRepository } from '@crewbus/git';
-import { type Change, shellWord } from '@crewbus/protocol';
+import { type Change, shellWord, visible } from '@crewbus/protocol';
 import {
   type Attempt,
   awaitsSignOff,
@@ -66,7 +66,7 @@ async function diff(id: string, options: DiffOptions): Promise<void> {
     });
   }
   // Into a pipe it goes byte for byte, so that it applies.
-  if (process.stdout.isTTY) print(patch.toString());
+  if (process.stdout.isTTY) print(visible(patch.toString()));
   else await pipeline([patch], process.stdout, { end: false });
   // After the patch, where a long one can't push it off the screen.
   say([`${id}: attempt ${number} by ${agent}, commit ${shortId(change.commit)}`, ...evidenceOf(attempt)].join('\n  '));

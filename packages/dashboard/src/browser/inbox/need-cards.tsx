@@ -1,3 +1,4 @@
+import { visible } from '@crewbus/protocol';
 import { counted, type Need, type Stage, shortId } from '@crewbus/run-state';
 import type { VNode } from 'preact';
 import { Fold, Scroller, useFirst } from '../parts/plain.tsx';
@@ -8,7 +9,6 @@ import { Diff, usePatch } from '../text/diff.tsx';
 import { Markdown } from '../text/markdown.tsx';
 import { Reason } from '../text/reason.tsx';
 import { Terminal } from '../text/terminal.tsx';
-import { visible } from '../text/visible.ts';
 import { choicesFor } from './choices.ts';
 import { DecisionForm } from './decision-form.tsx';
 

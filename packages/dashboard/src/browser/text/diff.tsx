@@ -1,4 +1,4 @@
-import { type Patch, shellWord } from '@crewbus/protocol';
+import { type Patch, shellWord, visible } from '@crewbus/protocol';
 import { type MergedFinding, mergedFindings, type Stage, type Vote } from '@crewbus/run-state';
 import { Fragment, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
@@ -8,7 +8,6 @@ import { useSource } from '../source/source.ts';
 import { type Loaded, useLoaded } from '../source/use-loaded.ts';
 import { type DiffFile, filesOf } from './diff-files.ts';
 import { Markdown } from './markdown.tsx';
-import { visible } from './visible.ts';
 
 const LINES_AT_ONCE = 600;
 const OPEN_FILES = 12;

@@ -1,7 +1,7 @@
+import { visible } from '@crewbus/protocol';
 import Anser from 'anser';
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import { visible } from './visible.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these set a terminal's title, clipboard and links
 const TERMINAL_COMMANDS = /\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;

@@ -7,9 +7,8 @@ import {
   type PrivateRepository,
   readBlobs,
 } from '@crewbus/git';
-import { matcherOf } from '@crewbus/protocol';
+import { matcherOf, visible } from '@crewbus/protocol';
 import { type FileFacts, type FileKind, isBinary, kindOf, TELLING_BYTES } from './file-kind.ts';
-import { visible } from './visible.ts';
 
 export interface FileDiff {
   /** Safe to put on a line. */

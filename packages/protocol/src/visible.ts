@@ -1,7 +1,8 @@
 /** Controls, line separators, and the characters that reorder text or carry it unseen. Not a tab, LF or CRLF. */
-const UNSEEN = /\0+|\r(?!\n)|(?![\t\n\r])\p{Cc}|[\u200B\u2028-\u202E\u2060-\u2069\u{E0000}-\u{E007F}]/gu;
+const UNSEEN =
+  /\0+|\r(?!\n)|(?![\t\n\r])\p{Cc}|[\u061C\u200B\u200E\u200F\u2028-\u202E\u2060-\u2069\uFEFF\u{E0000}-\u{E007F}]/gu;
 
-/** Spells out what would make a text read otherwise than it runs. */
+/** Spells out what would make a text read otherwise than it runs, for whoever judges it: a reviewer or a person. */
 export function visible(text: string): string {
   return text.replace(UNSEEN, (found) => {
     const code = (found.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
