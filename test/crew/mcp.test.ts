@@ -44,6 +44,7 @@ test('an agent plans, submits, follows, answers and reads, and nothing lands alt
     status: 'waiting',
     needs_person: [{ task: 'asks', question: 'Which unit?' }],
   });
+  expect(await call('status', { run_id })).toMatchObject({ run_id, status: 'waiting', tasks: [{ id: 'asks' }] });
   await call('answer', { run_id, task: 'asks', text: 'Prices are in cents' });
   const run = await followed(run_id);
   expect(run).toMatchObject({ status: 'done', landed: null, next: expect.stringContaining('crewbus land') });
