@@ -1,5 +1,5 @@
 import type { PrivateRepository } from '@crewbus/git';
-import type { LandingCommit, MergeOrder, Parcel } from '@crewbus/protocol';
+import { artifactsIn, type LandingCommit, type MergeOrder, type Parcel } from '@crewbus/protocol';
 import type { Verdict } from '@crewbus/workspace';
 import { contractsMessage } from '../commit-messages.ts';
 import { type JobResult, type JobSetting, verifyCommit } from '../job-setting.ts';
@@ -26,19 +26,24 @@ export async function verifyMerge(order: MergeOrder, setting: JobSetting): Promi
   return { kind: 'merge_verified', parcel, commits, checks: verdict.runs };
 }
 
-/** A run verifies no tree twice with the same checks, but to tell a flaky check from a fault. */
+/**
+ * A tree that has passed is not verified again. A failure holds only for its commit, since its cause may lie outside the
+ * tree, and be mended before the next attempt.
+ */
 async function verdictOn(parcel: Parcel, order: MergeOrder, setting: JobSetting): Promise<Verdict> {
   const { pool, verdicts, artifacts, runId, signal } = setting;
   if (order.checks.length === 0) return { kind: 'passed', runs: [] };
-  const question = JSON.stringify([runId, parcel.tree, order.checks, order.preparation]);
-  const known = verdicts.peek(question);
-  if (known && (known.kind === 'passed' || !order.recheck)) return known;
+  const about = (id: string): string => JSON.stringify([runId, id, order.checks, order.preparation]);
+  const known = verdicts.peek(about(parcel.tree)) ?? (order.recheck ? undefined : verdicts.peek(about(parcel.commit)));
+  // An idle merger clears its store, and a report whose output is gone could never be sent.
+  if (known && artifactsIn(known).every((output) => artifacts.has(output))) return known;
 
   const verdict = await pool.use(async (workspace) => {
     await workspace.repository.receive(parcel, artifacts);
     return verifyCommit(workspace, parcel.commit, order, signal);
   });
-  return verdict.kind === 'aborted' ? verdict : verdicts.remember(question, verdict);
+  if (verdict.kind === 'aborted') return verdict;
+  return verdicts.remember(about(verdict.kind === 'passed' ? parcel.tree : parcel.commit), verdict);
 }
 
 async function commitContracts(repository: PrivateRepository, order: MergeOrder, runId: string): Promise<string> {
