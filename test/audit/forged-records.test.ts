@@ -18,7 +18,7 @@ describe('under a sound chain, the first event that breaks a promise is named', 
     ['base_checked', (event) => Object.assign(event, { tree: OTHER }), "names the base's tree"],
     ['merge_verified', (event) => Object.assign(event.checks[0], { outcome: 'failed' }), 'without a pass of the check'],
     ['merge_verified', (event) => Object.assign(event.checks[0], { command: 'true' }), 'without a pass of the check'],
-    ['merge_verified', (event) => Object.assign(event.parcel, { base: OTHER }), "not the branch's tip"],
+    ['merge_verified', (event) => Object.assign(event.parcel, { base: OTHER }), "never the branch's tip"],
     ['merge_verified', (event) => Object.assign(event.parcel, { tree: OTHER }), `names tree ${OTHER}`],
     ['merge_verified', (event) => Object.assign(event.commits[0], { source: OTHER }), 'no approval of that commit'],
     ['merge_verified', (event) => event.commits.pop(), "neither a task's commit nor the contracts"],
@@ -62,6 +62,67 @@ describe('under a sound chain, the first event that breaks a promise is named', 
       frozen.events.find(({ type, commit }) => type === 'task_approved' && commit),
       reason,
     );
+  });
+});
+
+describe('a commit lands only with the verdicts and the approval that its team required', () => {
+  const asked = { type: 'review_assigned', lease: 'review', runner: 'runner', instance: 'one', reviewer: 'critic' };
+  const vote = (verdict, findings = []) => ({
+    type: 'review_finished',
+    lease: 'review',
+    reviewer: 'critic',
+    outcome: { kind: 'verdict', verdict, findings },
+    ...{ prompts: [], report: null, transcript: null, usage: null },
+  });
+  const count = (verdict) => ({ type: 'review_concluded', verdict, strategies: ['ALL_PASS'], reason: '' });
+  const excused = { type: 'reviewer_excused', reviewer: 'critic', verdict: 'ERROR', reason: 'it crashed' };
+  const held = { type: 'approval_requested', reasons: ['merge_rules.approval is "all"'] };
+  const signed = { type: 'change_approved', by: 'Tester', overrules: false };
+  const rejected = { type: 'change_rejected', by: 'Tester', reason: 'No' };
+  const passed = [asked, vote('PASS'), count('PASS')];
+  const block = { level: 'block', file: null, line: null, text: 'Wrong' };
+
+  /** The team wants a reviewer and a person, and these steps come before the first approval of a commit. */
+  function guarded(steps) {
+    const frozen = new Frozen();
+    const { team } = frozen.events[0];
+    team.review.agents.push({ ...team.agents[0], name: 'critic', weight: 1, focus: [], enabled: true });
+    team.merge_rules.approval = 'all';
+    const place = frozen.events.findIndex(({ type, commit }) => type === 'task_approved' && commit);
+    frozen.events.splice(place, 0, ...steps.map((step) => ({ ...frozen.events[place], ...step })));
+    for (const [index, event] of frozen.events.entries()) event.seq = index + 1;
+    return { frozen, added: frozen.events.slice(place, place + steps.length + 1) };
+  }
+
+  test.each([
+    ['a person in place of the reviewers', [held, signed], 'approval_requested', 'without the verdicts'],
+    ['a person who overrules no review', [{ ...signed, overrules: true }], 'task_approved', 'without the verdicts'],
+    ['a reviewer who never answered', [asked, count('PASS')], 'review_concluded', 'without a word from "critic"'],
+    ['a crash that counts as a pass', [excused, count('PASS')], 'review_concluded', 'the votes give INCONCLUSIVE'],
+    ['a FAIL that counts as a pass', [asked, vote('FAIL'), count('PASS')], 'review_concluded', 'the votes give FAIL'],
+    ['a FAIL that is ignored', [asked, vote('FAIL'), count('FAIL'), signed], 'task_approved', 'without the verdicts'],
+    ['a PASS with a block', [asked, vote('PASS', [block])], 'review_finished', 'in spite of a block'],
+    ['a verdict on another commit', [asked, { ...vote('PASS'), commit: OTHER }], 'review_finished', `about ${OTHER}`],
+    ['a person who never answered', [...passed, held], 'task_approved', 'without the approval of a person'],
+    ['a person who said no', [...passed, held, rejected], 'task_approved', 'without the approval of a person'],
+    ['an approval of another commit', [...passed, held, { ...signed, commit: OTHER }], 'change_approved', OTHER],
+  ])('%s', async (_, steps, faulty, reason) => {
+    const { frozen, added } = guarded(steps);
+    const event = added.find(({ type }) => type === faulty);
+    await expectFault(frozen, event, reason);
+  });
+
+  test('with both, the fault is only that of the next task, which has neither', async () => {
+    const { frozen } = guarded([...passed, held, signed]);
+    await expectFault(frozen, frozen.last('task_approved'), 'without the verdicts');
+  });
+
+  test('a change that names other paths than its own, to slip past an approval by path', async () => {
+    const frozen = new Frozen();
+    frozen.events[0].team.merge_rules.approval = ['menu', 'prices'];
+    for (const { type, change } of frozen.events) if (type === 'attempt_finished' && change) change.paths = ['other'];
+    const merge = frozen.events.find(({ type, commits }) => type === 'merge_verified' && commits.length > 0);
+    await expectFault(frozen, merge, 'was judged by other paths than it changes');
   });
 });
 

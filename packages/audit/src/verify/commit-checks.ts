@@ -1,6 +1,13 @@
 import path from 'node:path';
 import { PrivateRepository, trailersOf, type UserRepository } from '@crewbus/git';
-import { type EventOf, type LandingCommit, oneLine, type Parcel } from '@crewbus/protocol';
+import {
+  CHANGED_PATHS_LISTED,
+  type Change,
+  type EventOf,
+  type LandingCommit,
+  oneLine,
+  type Parcel,
+} from '@crewbus/protocol';
 import { lastAttempt, type RunState, scopeOf, taskOf } from '@crewbus/run-state';
 import { holds, lenderOf } from '../record/ground.ts';
 import type { Link, RunRecord } from '../record/run-record.ts';
@@ -61,6 +68,7 @@ export class CommitChecks {
     const task = taskOf(before, landing.task);
     const { change, agent } = lastAttempt(task);
     if (change) await this.receive(change);
+    if (change && !(await this.listsItsPaths(change))) return 'was judged by other paths than it changes';
     if ((await repository.parentsOf(landing.commit)).join() !== parent) return `is not a child of ${parent} alone`;
     if (!(await this.isMergeOf(landing.commit, parent, landing.source))) {
       return `is not the conflict-free merge of the approved ${landing.source}`;
@@ -104,6 +112,12 @@ export class CommitChecks {
     const parents = job.squash ? [move.from] : [move.from, job.head];
     const isOnTop = (await this.repository.parentsOf(commit)).join() === parents.join();
     return isOnTop ? undefined : `would land ${commit}, whose parents are not ${parents.join(' and ')}`;
+  }
+
+  /** The list decides whether a person must approve it, and how the votes count. */
+  private async listsItsPaths({ base, commit, paths }: Change): Promise<boolean> {
+    const changed = await this.repository.changedPaths(base, commit);
+    return changed.slice(0, CHANGED_PATHS_LISTED).join('\0') === paths.join('\0');
   }
 
   private async isMergeOf(commit: string, ours: string, theirs: string): Promise<boolean> {

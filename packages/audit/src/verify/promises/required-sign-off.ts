@@ -6,6 +6,7 @@ import {
   panelOf,
   type RunState,
   reasonsToHold,
+  type TaskState,
   taskOf,
 } from '@crewbus/run-state';
 import type { PromiseCheck } from './promise-check.ts';
@@ -17,6 +18,9 @@ export function requiredSignOff(): PromiseCheck {
     if (stray) return stray;
     if (event.type === 'review_finished') return faultOfVerdict(event, before);
     if (event.type === 'review_concluded') return faultOfCount(event, before);
+    if (event.type === 'approval_requested' && !hasPassedReview(before, taskOf(before, event.task))) {
+      return `puts task "${event.task}" before a person without the verdicts of the team's reviewers`;
+    }
     return event.type === 'task_approved' && event.commit !== null ? faultOfApproval(event, before) : undefined;
   };
 }
@@ -52,17 +56,21 @@ function faultOfCount({ task: id, verdict }: EventOf<'review_concluded'>, before
   return counted === verdict ? undefined : `calls the review of task "${id}" ${verdict}, but the votes give ${counted}`;
 }
 
+function hasPassedReview(state: RunState, task: TaskState): boolean {
+  const { conclusion } = lastAttempt(task);
+  return conclusion
+    ? conclusion.verdict === 'PASS' || conclusion.verdict === 'SKIP'
+    : panelOf(state, task).length === 0;
+}
+
 function faultOfApproval({ task: id }: EventOf<'task_approved'>, before: RunState): string | undefined {
   const task = taskOf(before, id);
   const attempt = lastAttempt(task);
   const { conclusion, signOff } = attempt;
   const what = `approves task "${id}"`;
-  const hasPassed = conclusion
-    ? conclusion.verdict === 'PASS' || conclusion.verdict === 'SKIP'
-    : panelOf(before, task).length === 0;
   // A change that is held for a person has been through its review, as the team of that time asked.
   const wasHeld = attempt.heldFor.length > 0 && signOff !== null && !conclusion;
-  if (!hasPassed && !wasHeld && !(conclusion && signOff?.overrules))
+  if (!hasPassedReview(before, task) && !wasHeld && !(conclusion && signOff?.overrules))
     return `${what} without the verdicts of the team's reviewers`;
   const [reason] = reasonsToHold(before.team, attempt);
   return reason && !signOff ? `${what} without the approval of a person, though ${reason}` : undefined;
