@@ -99,6 +99,7 @@ test.each([
   ['env: []\n---\nenv: []', /:2: a second document/],
   ['```yaml\nenv: []\n```', /:1: .*code fence/],
   ['// ours\n{ "env": [] }', /:1: JSON has no comments/],
+  ['// ours\n{"env":[]}', /:1: JSON has no comments/],
   ['team_name:\u00a0a\nenv: []', /:1: .*no-break/],
   ['blocker_policy: { toString: 1 }', /reserved/],
   ['- a', /:1: must be a mapping/],

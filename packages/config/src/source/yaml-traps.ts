@@ -19,7 +19,12 @@ export function trapsIn(document: Document): Trap[] {
       // `- ! grep TODO` would lose its `!`, and the check would mean the opposite.
       if (node.tag?.startsWith('!')) note(node, 'YAML drops a leading !; put quotes around the whole value');
       const inBrackets = ancestors.some((ancestor) => isCollection(ancestor) && ancestor.flow);
-      if (inBrackets && isScalar(node) && node.type === 'PLAIN' && /^\/[/*]/.test(node.source ?? '')) {
+      if (
+        (inBrackets || node === document.contents) &&
+        isScalar(node) &&
+        node.type === 'PLAIN' &&
+        /^\/[/*]/.test(node.source ?? '')
+      ) {
         note(node, 'JSON has no comments; remove this one, or start it with #');
       }
       const seen = new Set<string>();
