@@ -5,8 +5,8 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { until } from '../api/served-project.ts';
 
-export const WIDE = { width: 1320, height: 860 };
-export const PHONE = { width: 375, height: 760 };
+const WIDE = { width: 1320, height: 860 };
+const PHONE = { width: 375, height: 760 };
 
 function findChromium() {
   const folders = (process.env.PATH ?? '').split(path.delimiter);
@@ -65,7 +65,7 @@ export async function uiLink(project, ...flags) {
 }
 
 /** Serious findings of axe, and a page that is wider than its window. */
-export async function flawsOf(page) {
+async function flawsOf(page) {
   await page.evaluate(`globalThis.axe ? 0 : void function () { ${axe.source} }.call(window)`);
   return page.evaluate(async () => {
     const { violations } = await globalThis.axe.run({ resultTypes: ['violations'], preload: false });

@@ -1,11 +1,11 @@
 export { cliVersion, installHint, loginHint, meteredKeyWarning } from './environment/cli-advice.ts';
 export { findProgram } from './environment/find-program.ts';
 export { installedClis } from './environment/installed-clis.ts';
-export { type JobEnvironment, jobEnvironment } from './environment/job-environment.ts';
+export { jobEnvironment } from './environment/job-environment.ts';
 export { withPort } from './environment/with-port.ts';
-export { type Masker, Secrets } from './output/secrets.ts';
+export { Secrets } from './output/secrets.ts';
 export { Transcript } from './output/transcript.ts';
-export { type OutputStream, type ProcessEnd, superviseProcess, withNote } from './process/supervise-process.ts';
+export { type ProcessEnd, superviseProcess, withNote } from './process/supervise-process.ts';
 export type { AgentEnd, AgentJob, AgentRun } from './run/agent-job.ts';
 export { runAgent } from './run/run-agent.ts';
 export { trailingJsonText } from './run/trailing-json.ts';

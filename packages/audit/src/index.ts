@@ -1,6 +1,5 @@
-export { AuditError, AuditInputError, DamagedExportError } from './audit-error.ts';
+export { AuditInputError } from './audit-error.ts';
 export {
-  type Checkpoint,
   ownSigningKey,
   readCheckpoint,
   readSigner,

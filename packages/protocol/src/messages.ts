@@ -133,7 +133,7 @@ export type MessageOf<Type extends MessageType> = Extract<Message, { type: Type 
 
 export const RUNNER_ORDERS = ['task_assigned', 'need_review', 'orchestrator_assigned'] as const;
 export const MERGER_ORDERS = ['base_request', 'merge_request', 'land_request', 'move_request'] as const;
-export const FINAL_REPORTS = [
+const FINAL_REPORTS = [
   'task_complete',
   'blocker',
   'interface_change',

@@ -46,7 +46,6 @@ export const remainsSchema = z.object({
   /** Null when no agent was started. */
   usage: usageSchema.nullable(),
 });
-export type Remains = z.infer<typeof remainsSchema>;
 
 export const attemptReportSchema = remainsSchema.extend({
   outcome: attemptOutcomeSchema,

@@ -31,7 +31,6 @@ export type ReviewDocument = z.infer<typeof documentSchema>;
 
 /** A change that is reviewed alone, with no plan. */
 export const submittedChangeSchema = z.object({ change: changeSchema, documents: z.array(documentSchema) });
-export type SubmittedChange = z.infer<typeof submittedChangeSchema>;
 
 /** The one task of a run that only reviews. */
 export const SUBMITTED_TASK = 'change';

@@ -1,6 +1,6 @@
 import type { Attempt, TaskState } from '@crewbus/run-state';
 
-export const SHELVES = ['pending', 'approved', 'rejected'] as const;
+const SHELVES = ['pending', 'approved', 'rejected'] as const;
 export type Shelf = (typeof SHELVES)[number];
 
 export function shelfOf(task: TaskState, attempt: Attempt): Shelf {

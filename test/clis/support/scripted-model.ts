@@ -22,7 +22,7 @@ export interface ScriptedModel {
   requests: ModelRequest[];
 }
 
-export const TOKENS_PER_TURN = { input: 100, output: 20 };
+const TOKENS_PER_TURN = { input: 100, output: 20 };
 
 const ERRORS: Record<number, { type: string; message: string }> = {
   401: { type: 'authentication_error', message: 'Refused' },

@@ -12,7 +12,7 @@ const ARCHITECTURES: Partial<Record<NodeJS.Architecture, string>> = {
 };
 const TIMEOUT_MS = 5 * 60 * 1000;
 
-export function releaseName(): string {
+function releaseName(): string {
   return `nats-server-${RELEASE_TAG}-${process.platform}-${ARCHITECTURES[process.arch] ?? process.arch}`;
 }
 

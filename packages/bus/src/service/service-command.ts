@@ -108,7 +108,7 @@ export function serviceCommand(kind: ServiceKind, isSupervised = false): Command
 function commonOptions(): Option[] {
   return [
     new Option('--state <dir>', 'its own folder, which is to outlast a restart').makeOptionMandatory(),
-    new Option('--nats-url <urls>', 'nats:// or tls:// URLs, with commas between').makeOptionMandatory(),
+    new Option('--nats-url <urls>', 'the servers, as nats:// or tls:// URLs with commas between').makeOptionMandatory(),
     new Option('--login <file>', 'its login.json, from "crewbus credentials"'),
     new Option('--nats-ca <file>', "the authority, in PEM, that signed the NATS servers' certificates"),
     new Option('--nats-cert <file>', 'its own certificate, for servers that ask for one'),

@@ -19,7 +19,7 @@ interface Running {
 }
 
 /** The approved tasks that are not verified yet. One that changes a contract goes alone, since it may send others back. */
-export function lineOf(state: RunState): string[] {
+function lineOf(state: RunState): string[] {
   const verified = state.pendingMoves.reduce((sum, { commits }) => sum + commits.length, 0);
   const front = state.mergeQueue.slice(0, verified + MAX_BATCH);
   const barrier = front.findIndex((id) => taskOf(state, id).acceptedContracts.length > 0);

@@ -5,7 +5,7 @@ import { fieldsOf, isMapping, itemsOf, textOf } from '../jobs/result-fields.ts';
 
 export type NamedArtifact = { name: string } & ({ bytes: Buffer } | { fault: string });
 
-export const MAX_ARTIFACTS = 100;
+const MAX_ARTIFACTS = 100;
 
 /**
  * A result's `artifacts`: a mapping of names to contents, or a list of paths, `{ name, content }` and `{ name, path }`.
