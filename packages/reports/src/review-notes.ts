@@ -2,6 +2,7 @@ import { type Agent, agentNamed, type Finding } from '@crewbus/protocol';
 import {
   type Attempt,
   counted,
+  guardsFired,
   mergedFindings,
   type Review,
   type RunState,
@@ -20,6 +21,7 @@ export function reviewNotes(state: RunState, attempt: Attempt): string {
     conclusion &&
       `Review: **${conclusion.verdict}** under ${conclusion.strategies.join(' and ')}: ${plain(conclusion.reason)}`,
     ...heldFor.map((reason) => `Held for a person: ${plain(reason)}`),
+    ...(heldFor.length === 0 ? guardsFired(state.team, attempt) : []).map((why) => `A guard fired: ${plain(why)}`),
     decisionOn(attempt),
   ];
   return paragraphs(

@@ -6,6 +6,7 @@ import {
   awaitsSignOff,
   describeCheck,
   describeFinding,
+  guardsFired,
   hasEnded,
   mergedFindings,
   shortId,
@@ -51,6 +52,7 @@ async function diff(id: string, options: DiffOptions): Promise<void> {
     return repository.patch(change.base, change.commit, { binary: !process.stdout.isTTY });
   });
   const { number, agent, checks, setback, votes, heldFor } = attempt;
+  const guards = guardsFired(run.state.team, attempt);
   if (options.json) {
     return printJson({
       task: id,
@@ -62,6 +64,7 @@ async function diff(id: string, options: DiffOptions): Promise<void> {
       reviews: votes.map(({ reviewer, ...vote }) => ({ name: reviewer, ...vote })),
       findings: mergedFindings(votes),
       held_for: heldFor,
+      guards,
       patch: patch.toString(),
     });
   }
@@ -69,16 +72,21 @@ async function diff(id: string, options: DiffOptions): Promise<void> {
   if (process.stdout.isTTY) print(visible(patch.toString()));
   else await pipeline([patch], process.stdout, { end: false });
   // After the patch, where a long one can't push it off the screen.
-  say([`${id}: attempt ${number} by ${agent}, commit ${shortId(change.commit)}`, ...evidenceOf(attempt)].join('\n  '));
+  say(
+    [`${id}: attempt ${number} by ${agent}, commit ${shortId(change.commit)}`, ...evidenceOf(attempt, guards)].join(
+      '\n  ',
+    ),
+  );
   say(nextSteps(run, task, attempt, options).join('\n'));
 }
 
-function evidenceOf({ checks, votes, heldFor, setback, signOff }: Attempt): string[] {
+function evidenceOf({ checks, votes, heldFor, setback, signOff }: Attempt, guards: string[]): string[] {
   return [
     ...checks.map(describeCheck),
     ...votes.map(({ reviewer, verdict, reason }) => `review by ${reviewer}: ${verdict}${reason ? `: ${reason}` : ''}`),
     ...mergedFindings(votes).map(describeFinding),
     ...heldFor.map((reason) => `held for a person: ${reason}`),
+    ...(heldFor.length === 0 ? guards.map((reason) => `a guard fired: ${reason}`) : []),
     ...(setback ? [setback.reason] : []),
     ...(signOff ? [`approved by ${signOff.by}${signOff.overrules ? ', overruling the review' : ''}`] : []),
   ];

@@ -5,6 +5,7 @@ import { describeFinding, mergedFindings } from '../views/findings.ts';
 import { countVotes } from './count-votes.ts';
 import { dueReviewers, faultFindersOf, panelOf } from './review-panel.ts';
 import { afterSetback, block } from './setbacks.ts';
+import { guardsFired } from './sign-off.ts';
 
 /** Once every reviewer has voted or been excused, the votes are counted. Only a FAIL goes back to the author. */
 export function concludeReviews(state: RunState): Fact[] {
@@ -37,6 +38,11 @@ function conclude(state: RunState, task: TaskState): Fact[] {
     }
     return [concluded, block(id, setback, reason, 'person'), { type: 'run_finished', status: 'failed', reason }];
   }
-  if (verdict === 'FAIL') return [concluded, ...afterSetback(state, id, setback)];
-  return verdict === 'INCONCLUSIVE' ? [concluded, block(id, setback, reason, 'person')] : [concluded];
+  if (verdict !== 'FAIL' && verdict !== 'INCONCLUSIVE') return [concluded];
+  const stopped = verdict === 'FAIL' ? afterSetback(state, id, setback) : [block(id, setback, reason, 'person')];
+  // To overrule the review is to approve these too, so the person must hear of them.
+  const guards = guardsFired(state.team, lastAttempt(task));
+  const withGuards = (fact: Fact): Fact =>
+    fact.type === 'task_blocked' ? { ...fact, reason: [fact.reason, ...guards].join('; also, ') } : fact;
+  return [concluded, ...stopped.map(withGuards)];
 }

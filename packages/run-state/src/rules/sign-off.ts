@@ -19,14 +19,19 @@ export function signOff(state: RunState): Fact[] {
 }
 
 /** The rules by which a person must approve this attempt. Each names the setting that asks for it. */
-export function reasonsToHold({ merge_rules }: Team, { change, concerns, handOff, conclusion }: Attempt): string[] {
-  const guarded = concerns.filter(({ guard }) => merge_rules.guards[guard]);
+export function reasonsToHold(team: Team, attempt: Attempt): string[] {
+  const { change, handOff, conclusion } = attempt;
   const isUnsure = handOff?.confidence === 'low' && conclusion?.verdict !== 'PASS';
   return [
-    ...approvalRule(merge_rules.approval, change?.paths ?? []),
-    ...guarded.map(({ guard, reason }) => `${reason} (merge_rules.guards.${guard})`),
+    ...approvalRule(team.merge_rules.approval, change?.paths ?? []),
+    ...guardsFired(team, attempt),
     ...(isUnsure ? ["the author's confidence is low, and no reviewer has passed it"] : []),
   ];
+}
+
+export function guardsFired({ merge_rules }: Team, { concerns }: Attempt): string[] {
+  const guarded = concerns.filter(({ guard }) => merge_rules.guards[guard]);
+  return guarded.map(({ guard, reason }) => `${reason} (merge_rules.guards.${guard})`);
 }
 
 function approvalRule(approval: Team['merge_rules']['approval'], paths: string[]): string[] {

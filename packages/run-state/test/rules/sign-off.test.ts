@@ -85,6 +85,15 @@ test('when the attempts run out, a person and not the orchestrator may overrule 
   ]);
 });
 
+test('a person who may overrule a reviewer is told of the guards that fired too', () => {
+  const run = started({ a: {} }, { review: { agents: [agent('x')] }, max_retry_steps: 1 });
+  run.attempt('a-1', { kind: 'passed' }, { concerns: [{ guard: 'deleted_tests', reason: 'it deletes a test' }] });
+  run.review('x-on-a-1', says('FAIL', finding('Leak')));
+  expect(run.summary.tasks[0].reason).toBe(
+    'the review by x failed: Leak; also, it deletes a test (merge_rules.guards.deleted_tests)',
+  );
+});
+
 test('nobody can approve a change that failed its checks', () => {
   const run = started({ a: {} }, { max_retry_steps: 1 });
   run.attempt('a-1', { kind: 'setback', setback: { cause: 'checks', reason: 'no', detail: '' } });
