@@ -15,7 +15,10 @@ export function claimOf(result: unknown, { agent }: Pick<WorkOrder, 'agent'>): A
   if (status === 'blocked') return questionOf(fields);
   if (status === 'interface_change') return contractRequestOf(fields);
   if (status === 'failed') return faultOf(fields);
-  if (DONE.includes(status) || declaredFields(agent.output_schema).includes('status')) return { kind: 'passed' };
+  const declared = declaredFields(agent.output_schema);
+  // A role that also serves as a reviewer may answer as one.
+  if (/^fail(ed)?$/.test(keywordOf(fields.verdict)) && !declared.includes('verdict')) return faultOf(fields);
+  if (DONE.includes(status) || declared.includes('status')) return { kind: 'passed' };
   const known = 'use done, blocked, interface_change or failed';
   return setback(
     'result',

@@ -58,3 +58,9 @@ test('a cost that is missing or senseless is unknown, not zero', () => {
   const costs = [0, '1.5', undefined, '', -1, 'free', true].map((cost_usd) => statedCost(exit1({ cost_usd })));
   expect(costs).toEqual([0, 1.5, null, null, null, null, null]);
 });
+
+test("a reviewer's FAIL from a worker is a failure, unless its schema asks for a verdict", () => {
+  const result = { verdict: 'FAIL', report: 'It leaks' };
+  expect(claimOf(result, { agent: {} })).toEqual({ kind: 'fault_found', task: null, findings: 'It leaks' });
+  expect(claimOf(result, { agent: { output_schema: { required: ['verdict'] } } })).toEqual({ kind: 'passed' });
+});
