@@ -29,7 +29,7 @@ const idle: Launcher[] = [];
 /** Runs git from a long-lived shell, which starts a process in a fraction of the time that Node takes. */
 export async function launchGit(launch: Launch): Promise<Launched> {
   const { args, folder, exports, input, appendTo } = launch;
-  const inputFile = input?.length ? path.join(tmpdir(), `crewbus-${randomUUID()}`) : undefined;
+  const inputFile = input?.length ? path.resolve(tmpdir(), `crewbus-${randomUUID()}`) : undefined;
   const redirections = `<${quoted(inputFile ?? '/dev/null')} ${appendTo ? `>>${quoted(appendTo)}` : '>&3'} 3>&-`;
   const command = `cd -P ${quoted(path.resolve(folder))} || exit 127; ${exports}; exec git ${args.map(quoted).join(' ')} ${redirections}`;
   try {

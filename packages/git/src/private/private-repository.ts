@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { type ArtifactStore, writeFileWhole } from '@crewbus/artifacts';
 import type { Parcel, Scope } from '@crewbus/protocol';
 import { GitError, ParcelError } from '../errors.ts';
@@ -133,7 +134,8 @@ export class PrivateRepository {
   async holdsText(commit: string, text: string): Promise<boolean> {
     const longestLine = text.split(/\r?\n/).reduce((one, other) => (other.length > one.length ? other : one));
     const args = ['grep', '-l', '-z', '--fixed-strings', '-f', '-', objectId(commit)];
-    for (const match of await this.git().fields(args, { input: longestLine, answers: [1] })) {
+    // As a stream, since other input passes through a temporary file, and the text may be a secret.
+    for (const match of await this.git().fields(args, { input: Readable.from([longestLine]), answers: [1] })) {
       if ((await this.readFile(commit, match.slice(commit.length + 1)))?.includes(text)) return true;
     }
     return (await this.fileTree(commit)).entries().some((entry) => entry.path.includes(text));
