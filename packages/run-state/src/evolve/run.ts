@@ -54,6 +54,8 @@ export const runEvolvers = {
     paused: null,
     reason: null,
     team: team ?? state.team,
+    // The new team may have mended the check that failed.
+    failedBatch: team ? null : state.failedBatch,
     supervisor,
     inquiries: state.inquiries.map((open) => ({ ...open, mishaps: 0, limitedAt: [] })),
   }),

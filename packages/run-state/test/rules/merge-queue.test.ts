@@ -144,6 +144,13 @@ describe('when a batch fails', () => {
     expect(fail(run, 'a')).toEqual([sentBack('a', setback('checks'), true), assigned('a-2')]);
   });
 
+  test('a failure under the old team is held against nobody once the run has a new one', () => {
+    const run = batched('ab', { flaky_retries: 0 });
+    fail(run, 'ab');
+    const events = run.person('resume', { team: run.state.team });
+    expect(events.at(-1)).toMatchObject({ type: 'merge_requested', tasks: ['a', 'b'] });
+  });
+
   test('a task that conflicts goes back once those before it have landed, and is not rechecked', () => {
     const run = batched('abcd');
     const refusal = { kind: 'failed', setback: setback('conflict'), checks: [], task: 'c' };
