@@ -3,6 +3,7 @@ export * from './decisions.ts';
 export * from './events.ts';
 export * from './evidence.ts';
 export * from './excerpt.ts';
+export * from './fence.ts';
 export * from './file-kinds.ts';
 export * from './globs/index.ts';
 export * from './limits.ts';

@@ -26,3 +26,7 @@ export function artifactsIn(value: unknown): Artifact[] {
   visit(value);
   return [...found.values()];
 }
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

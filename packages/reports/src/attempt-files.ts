@@ -1,8 +1,8 @@
-import type { Artifact, CheckRun } from '@crewbus/protocol';
+import { type Artifact, type CheckRun, fenced } from '@crewbus/protocol';
 import { type Attempt, type RunState, type TaskState, titleOf } from '@crewbus/run-state';
 import { checkList } from './final-report.ts';
 import { attemptFolder, fileName, shelfOf } from './layout.ts';
-import { bullets, code, fenced, link, paragraphs, plain, section } from './markdown.ts';
+import { bullets, code, link, paragraphs, plain, section } from './markdown.ts';
 import { reviewNotes } from './review-notes.ts';
 import { reviewerFile } from './reviewer-reports.ts';
 

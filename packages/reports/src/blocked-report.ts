@@ -1,4 +1,4 @@
-import { excerpt, type SetbackCause } from '@crewbus/protocol';
+import { excerpt, fenced, type SetbackCause } from '@crewbus/protocol';
 import {
   type Attempt,
   decisionsFor,
@@ -8,7 +8,7 @@ import {
   type TaskState,
   titleOf,
 } from '@crewbus/run-state';
-import { bullets, code, fenced, paragraphs, plain } from './markdown.ts';
+import { bullets, code, paragraphs, plain } from './markdown.ts';
 import { reviewHistory } from './review-notes.ts';
 
 const DETAIL_LENGTH = 3000;

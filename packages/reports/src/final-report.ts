@@ -1,4 +1,4 @@
-import { type CheckRun, excerpt } from '@crewbus/protocol';
+import { type CheckRun, excerpt, fenced } from '@crewbus/protocol';
 import {
   awaitsPlanApproval,
   describeCost,
@@ -12,7 +12,7 @@ import {
   tasksOf,
 } from '@crewbus/run-state';
 import { blockedReport, decisionNeeded } from './blocked-report.ts';
-import { bullets, code, fenced, paragraphs, plain, section } from './markdown.ts';
+import { bullets, code, paragraphs, plain, section } from './markdown.ts';
 import { planReport } from './plan-report.ts';
 import { reviewAloneReport } from './review-alone-report.ts';
 import { reviewHistory } from './review-notes.ts';

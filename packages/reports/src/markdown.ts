@@ -1,4 +1,4 @@
-import { oneLine } from '@crewbus/protocol';
+import { fenceFor, oneLine } from '@crewbus/protocol';
 
 // Titles, reasons and summaries come from agents, and must stay text wherever the report is rendered.
 
@@ -10,11 +10,6 @@ export function code(text: string): string {
   const line = oneLine(text);
   const ticks = fenceFor(line, 1);
   return line.includes('`') ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
-}
-
-export function fenced(text: string): string {
-  const fence = fenceFor(text, 3);
-  return `${fence}\n${text.trimEnd()}\n${fence}`;
 }
 
 export function link(label: string, file: string): string {
@@ -37,8 +32,4 @@ export function section(heading: string, body: string | null | undefined): strin
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');
-}
-
-function fenceFor(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), least));
 }

@@ -1,6 +1,6 @@
-import type { Task } from '@crewbus/protocol';
+import { fenced, type Task } from '@crewbus/protocol';
 import { type RunState, taskSummary, tasksOf, titleOf } from '@crewbus/run-state';
-import { bullets, code, fenced, paragraphs, plain } from './markdown.ts';
+import { bullets, code, paragraphs, plain } from './markdown.ts';
 
 /** All that a person is asked to approve, with the commands that it will run. */
 export function planReport(state: RunState): string {

@@ -1,6 +1,6 @@
-import { closestName, quoted, snakeCase } from '@crewbus/protocol';
+import { closestName, isMapping, quoted, snakeCase } from '@crewbus/protocol';
 import type * as z from 'zod';
-import { isMapping, type Place } from '../source/place.ts';
+import type { Place } from '../source/place.ts';
 import { sandboxForm } from './sandbox-form.ts';
 import { guardsForm, mergeRulesForm, reviewForm, teamForm } from './team-form.ts';
 

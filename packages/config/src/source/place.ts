@@ -1,4 +1,4 @@
-import { describeFault, type Fault } from '@crewbus/protocol';
+import { describeFault, type Fault, isMapping } from '@crewbus/protocol';
 import type { Source } from './parse-source.ts';
 
 /** What reading a team's files has turned up. Notices are keyed by their text, so that each is given once. */
@@ -46,8 +46,4 @@ export class Place {
     const { notices } = this.findings;
     if (!notices.has(message)) notices.set(message, `${this.source.locate(this.path)}: ${message}`);
   }
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,6 +1,6 @@
-import { didYouMean, quoted } from '@crewbus/protocol';
+import { didYouMean, isMapping, quoted } from '@crewbus/protocol';
 import * as z from 'zod';
-import { isMapping, type Place } from '../source/place.ts';
+import type { Place } from '../source/place.ts';
 
 type JsonSchema = Record<string, unknown>;
 

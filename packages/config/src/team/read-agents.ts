@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { type Agent, agentSchema, CLI_NAMES, type CliName, didYouMean, quoted } from '@crewbus/protocol';
+import { type Agent, agentSchema, CLI_NAMES, type CliName, didYouMean, isMapping, quoted } from '@crewbus/protocol';
 import type { AgentForm, agentForm, reviewerForm } from '../forms/agent-form.ts';
 import { type ReadForm, readForm } from '../forms/read-form.ts';
 import { name as nameForm } from '../forms/values.ts';
-import { isMapping, type Place } from '../source/place.ts';
+import type { Place } from '../source/place.ts';
 import { outputSchemaOf } from './output-schema.ts';
 import { cliNamed, launchOf } from './program.ts';
 import { rightsOf } from './rights.ts';

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { type Reviewer, reviewerSchema, type Team } from '@crewbus/protocol';
+import { isMapping, type Reviewer, reviewerSchema, type Team } from '@crewbus/protocol';
 import { reviewerForm } from '../forms/agent-form.ts';
 import { readForm } from '../forms/read-form.ts';
 import { pathRuleForm, reviewForm } from '../forms/team-form.ts';
-import { isMapping, type Place } from '../source/place.ts';
+import type { Place } from '../source/place.ts';
 import { readAgents, type Surroundings, type WrittenAgent } from './read-agents.ts';
 
 const REVIEW_KEYS = Object.keys(reviewForm.shape);

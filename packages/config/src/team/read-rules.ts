@@ -1,10 +1,10 @@
-import { type Constraint, GUARDS, priceSchema, type Team, type teamSchema } from '@crewbus/protocol';
+import { type Constraint, GUARDS, isMapping, priceSchema, type Team, type teamSchema } from '@crewbus/protocol';
 import type * as z from 'zod';
 import { readForm } from '../forms/read-form.ts';
 import { sandboxForm, sandboxMode } from '../forms/sandbox-form.ts';
 import { artifactsForm, constraintForm, guardsForm, mergeRulesForm, priceForm } from '../forms/team-form.ts';
 import { choice, commaList, flag } from '../forms/values.ts';
-import { isMapping, type Place } from '../source/place.ts';
+import type { Place } from '../source/place.ts';
 import type { TeamFiles } from './team-files.ts';
 
 type MergeRules = z.input<typeof teamSchema>['merge_rules'];

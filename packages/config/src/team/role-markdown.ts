@@ -1,7 +1,7 @@
-import { quoted, snakeCase } from '@crewbus/protocol';
+import { isMapping, quoted, snakeCase } from '@crewbus/protocol';
 import { ConfigError } from '../config-error.ts';
 import { parseSource, type Source } from '../source/parse-source.ts';
-import { isMapping, type Place } from '../source/place.ts';
+import type { Place } from '../source/place.ts';
 
 /** The front matter holds an agent's keys, and the body is its system prompt. */
 export function parseRoleMarkdown(text: string, name: string): Source {

@@ -1,11 +1,11 @@
-import { type BuiltInRole, oneLine, type WorkOrder } from '@crewbus/protocol';
+import { type BuiltInRole, fenced, oneLine, type WorkOrder } from '@crewbus/protocol';
 import architect from '../prompts/roles/architect.md';
 import implementer from '../prompts/roles/implementer.md';
 import investigator from '../prompts/roles/investigator.md';
 import reviewer from '../prompts/roles/reviewer.md';
 import test_writer from '../prompts/roles/test-writer.md';
 import verifier from '../prompts/roles/verifier.md';
-import { fenced, inline, type Values } from '../prompts/template.ts';
+import { inline, type Values } from '../prompts/template.ts';
 import { constraintsToAccountFor } from '../work/hand-off.ts';
 import { fieldsFromDiff } from '../work/output-schema.ts';
 import type { BriefSetting } from './brief.ts';

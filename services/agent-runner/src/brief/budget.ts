@@ -1,5 +1,4 @@
-import { excerpt } from '@crewbus/protocol';
-import { fenced } from '../prompts/template.ts';
+import { excerpt, fenced } from '@crewbus/protocol';
 import type { Material } from './shelf.ts';
 
 export interface Fitted {

@@ -1,10 +1,8 @@
+import { isMapping } from '@crewbus/protocol';
+
 // An agent's result is JSON that a model or a script wrote, so a field is read for what it means, whatever its type.
 
 export type Fields = Record<string, unknown>;
-
-export function isMapping(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function fieldsOf(value: unknown): Fields {
   return isMapping(value) ? value : {};

@@ -1,10 +1,9 @@
 import { writeFileWhole } from '@crewbus/artifacts';
-import type { MessageOf, OrchestratorReport } from '@crewbus/protocol';
+import { isMapping, type MessageOf, type OrchestratorReport } from '@crewbus/protocol';
 import { AgentSession } from '../jobs/agent-session.ts';
 import { setback } from '../jobs/hindrances.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Reply } from '../jobs/reply.ts';
-import { isMapping } from '../jobs/result-fields.ts';
 import { orchestratorPrompt } from './orchestrator-prompt.ts';
 
 /** Asks the orchestrator for a plan or a ruling. Its worktree is never collected, so nothing that it writes counts. */

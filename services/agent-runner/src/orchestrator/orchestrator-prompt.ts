@@ -1,10 +1,10 @@
-import { type OrchestratorOrder, oneLine } from '@crewbus/protocol';
+import { fenced, type OrchestratorOrder, oneLine } from '@crewbus/protocol';
 import ORCHESTRATOR from '../prompts/orchestrator.md';
 import PLAN from '../prompts/plan.md';
 import PLAN_FORMAT from '../prompts/plan-format.md';
 import REPLAN from '../prompts/replan.md';
 import RULING from '../prompts/ruling.md';
-import { fenced, fill, inline } from '../prompts/template.ts';
+import { fill, inline } from '../prompts/template.ts';
 
 /** `presentContract` is the text that a ruling would replace. */
 export function orchestratorPrompt(order: OrchestratorOrder, presentContract: string | null): string {

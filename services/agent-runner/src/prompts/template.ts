@@ -27,13 +27,6 @@ export function fill(template: string, values: Values): string {
     .replace(/\{\{(\w+)\}\}/g, (_, name: string) => shown(lookUp(name)));
 }
 
-/** In a fence that nothing in the text can close. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text.trimEnd()}\n${fence}`;
-}
-
 /** Paths or commands, for the middle of a sentence. */
 export function inline(items: readonly string[]): string {
   return [...new Set(items)].map((item) => `\`${item}\``).join(', ');

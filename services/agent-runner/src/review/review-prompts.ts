@@ -1,9 +1,9 @@
 import type { Secrets } from '@crewbus/agents';
-import { excerpt, type Finding, oneLine, type ReviewOrder, SUBMITTED_TASK } from '@crewbus/protocol';
+import { excerpt, type Finding, fenced, oneLine, type ReviewOrder, SUBMITTED_TASK } from '@crewbus/protocol';
 import { fit } from '../brief/budget.ts';
 import type { Material } from '../brief/shelf.ts';
 import REVIEW from '../prompts/review.md';
-import { fenced, fill, type Values } from '../prompts/template.ts';
+import { fill, type Values } from '../prompts/template.ts';
 import type { FileDiff } from './diff/read-diff.ts';
 import { splitDiff } from './diff/split-diff.ts';
 

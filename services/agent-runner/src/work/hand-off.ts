@@ -1,7 +1,7 @@
 import type { Secrets } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
-import { excerpt, type HandOff, handOffSchema, oneLine, type WorkOrder } from '@crewbus/protocol';
-import { type Fields, fieldsOf, isMapping, itemsOf, keywordOf, textOf } from '../jobs/result-fields.ts';
+import { excerpt, type HandOff, handOffSchema, isMapping, oneLine, type WorkOrder } from '@crewbus/protocol';
+import { type Fields, fieldsOf, itemsOf, keywordOf, textOf } from '../jobs/result-fields.ts';
 import type { NamedArtifact } from './named-artifacts.ts';
 
 const SUMMARY_LENGTH = 4000;

@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { LIMITS } from '@crewbus/protocol';
-import { fieldsOf, isMapping, itemsOf, textOf } from '../jobs/result-fields.ts';
+import { isMapping, LIMITS } from '@crewbus/protocol';
+import { fieldsOf, itemsOf, textOf } from '../jobs/result-fields.ts';
 
 export type NamedArtifact = { name: string } & ({ bytes: Buffer } | { fault: string });
 

@@ -1,7 +1,7 @@
 import { trailingJsonText } from '@crewbus/agents';
-import { type AttemptOutcome, excerpt, normalisePath, oneLine, type WorkOrder } from '@crewbus/protocol';
+import { type AttemptOutcome, excerpt, isMapping, normalisePath, oneLine, type WorkOrder } from '@crewbus/protocol';
 import { setback } from '../jobs/hindrances.ts';
-import { type Fields, fieldsOf, isMapping, keywordOf, textOf } from '../jobs/result-fields.ts';
+import { type Fields, fieldsOf, keywordOf, textOf } from '../jobs/result-fields.ts';
 import { declaredFields } from './output-schema.ts';
 
 const DONE = ['', 'done', 'ok', 'success', 'complete', 'completed', 'pass', 'passed'];

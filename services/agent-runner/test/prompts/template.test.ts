@@ -1,5 +1,6 @@
+import { fenced } from '@crewbus/protocol';
 import { expect, test } from 'vitest';
-import { fenced, fill } from '../../src/prompts/template.ts';
+import { fill } from '../../src/prompts/template.ts';
 
 test('keeps a line only if each of its conditions holds', () => {
   const template = '{{if a}}{{unless b}}one\n\n{{if b}}two\n\n{{if a}}{{a}}';

@@ -1,5 +1,5 @@
-import { excerpt, type Finding, oneLine } from '@crewbus/protocol';
-import { fieldsOf, isMapping, keywordOf, textOf } from '../../jobs/result-fields.ts';
+import { excerpt, type Finding, isMapping, oneLine } from '@crewbus/protocol';
+import { fieldsOf, keywordOf, textOf } from '../../jobs/result-fields.ts';
 
 const MAX_FINDINGS = 50;
 const TEXT_LENGTH = 2000;
