@@ -14,5 +14,7 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 3,
+    // Loading the packages anew for each file would take a third of the suite's time.
+    isolate: false,
   },
 });

@@ -7,6 +7,11 @@ import { Script } from 'node:vm';
 
 const STAMP_LENGTH = 64;
 
+/** Loaded on demand, since few starts need it. */
+function setFlagsFromString(flags) {
+  createRequire(import.meta.url)('node:v8').setFlagsFromString(flags);
+}
+
 function compile(source, filename, cachedData) {
   return new Script(`(function (require, module, exports, __filename, __dirname) {${source}\n})`, {
     filename,
@@ -16,7 +21,6 @@ function compile(source, filename, cachedData) {
 
 /** V8 tells two sources apart by their length alone, so the bundle ends with a stamp that its cache begins with. */
 export function withCodeCache({ path, text }) {
-  const { setFlagsFromString } = createRequire(import.meta.url)('node:v8');
   const stamp = createHash('sha256').update(text).digest('hex');
   const source = `${text}// ${stamp}`;
   // Without this, a function is compiled only at its first call, and isn't in the cache.
@@ -29,11 +33,12 @@ export function withCodeCache({ path, text }) {
   ];
 }
 
-export function runBundle(file) {
+export function runBundle(file, { optimises }) {
   const source = readFileSync(file, 'utf8');
   const cache = existsSync(`${file}.cache`) ? readFileSync(`${file}.cache`) : Buffer.alloc(0);
   const isCurrent = cache.toString('latin1', 0, STAMP_LENGTH) === source.slice(-STAMP_LENGTH);
   const module = { exports: {} };
   const program = compile(source, file, isCurrent ? cache.subarray(STAMP_LENGTH) : undefined).runInThisContext();
+  if (!optimises) setFlagsFromString('--no-opt');
   program(createRequire(file), module, module.exports, file, dirname(file));
 }

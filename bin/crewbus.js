@@ -11,4 +11,5 @@ if (!existsSync(bundle)) {
   console.error('crewbus: it is not built yet; run "npm run setup" in its folder');
   process.exit(1);
 }
-runBundle(fileURLToPath(bundle));
+// These two mostly wait for other programs, and optimising their code costs more than it ever saves.
+runBundle(fileURLToPath(bundle), { optimises: !['runner', 'merger'].includes(process.argv[2]) });

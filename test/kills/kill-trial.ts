@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LogReader } from '@crewbus/event-log';
 import { expect } from 'vitest';
 import { checkedBy, eventually, newProject, signal, waitFor } from '../support/crew.ts';
 
@@ -20,7 +21,7 @@ function interceptGit(project) {
   const git = `${project.env.PATH}/git`;
   const script = `#!/bin/sh
 case "$*" in *update-ref*refs/heads/crewbus/*) ;; *) exec "${git}" "$@" ;; esac
-[ -e "$BOARD/agent-started" ] || exec "${git}" "$@"
+[ -e "$BOARD/batch-passed" ] || exec "${git}" "$@"
 ${trap('before-move')}
 "${git}" "$@" || exit
 ${trap('after-move')}`;
@@ -32,18 +33,31 @@ ${trap('after-move')}`;
 function plan(project) {
   const script = 'touch "$BOARD/agent-started"; sleep 0.2; echo $CREWBUS_TASK > $CREWBUS_TASK';
   const tasks = Object.fromEntries(TASKS.map((id) => [id, { script, depends_on: id === 'e' ? ['a', 'b'] : [] }]));
-  const check = `if ls [a-e]; then ${trap('check')}; fi; git rev-parse HEAD^{tree} >> "$BOARD/passed"`;
+  // The first merge waits until tasks a to d are all approved, so the one that holds them all is a batch.
+  const check = `if ls [a-e]; then ${waitFor('approved')}; fi
+if ls a b c d; then ${trap('check')}; touch "$BOARD/batch-passed"; fi
+git rev-parse HEAD^{tree} >> "$BOARD/passed"`;
   const merge_rules = { ...checkedBy(check).merge_rules, attempt_verify: [] };
   // Task e can't finish before the kill, so every kill hits a run that is under way.
   tasks.e.script = `${waitFor('killed')}; ${script}`;
-  return project.planned(tasks, { merge_rules, max_concurrency: 3, max_retry_steps: 1 });
+  return project.planned(tasks, { merge_rules, max_concurrency: 4, max_retry_steps: 1 });
+}
+
+function approvals(project) {
+  const log = LogReader.open(project.state);
+  const count = log?.eventsOfTypes(['task_approved']).length;
+  log?.close();
+  return count;
 }
 
 async function reach(project, moment, fraction) {
   if (moment === 'random') {
+    project.post('approved');
     await eventually(() => existsSync(`${project.board}/agent-started`)).toBe(true);
     return sleep(fraction * RANDOM_WITHIN_MS);
   }
+  await eventually(() => approvals(project)).toBe(4);
+  project.post('approved');
   await eventually(() => existsSync(`${project.board}/trapped`)).toBe(true);
   if (moment !== 'verified, not logged') return;
   // With the planner frozen, the merger's report can't reach the log.

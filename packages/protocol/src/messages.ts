@@ -122,7 +122,14 @@ export const messageSchema = z.discriminatedUnion('type', [
   envelope('supply', anyContext, supplySchema),
   envelope('patch_request', anyContext, parcelSchema),
   envelope('patch', anyContext, patchSchema),
-  envelope('roll_call', anyContext, z.object({})),
+  envelope(
+    'roll_call',
+    anyContext,
+    z.object({
+      /** A run is checking its base, and will then want this many worktrees. */
+      prepare: z.object({ worktrees: z.int().nonnegative(), branch: z.string().nullable() }).optional(),
+    }),
+  ),
   envelope('output_request', jobContext, z.object({ offset: z.int().nonnegative() })),
   envelope('output', jobContext, z.object({ base64: z.base64() })),
 ]);

@@ -45,6 +45,8 @@ export const workOrderSchema = agentJob.extend({
   }),
   /** How many other tasks are ready, so that the runner knows whether to prepare a worktree for the next. */
   waiting: z.int().nonnegative(),
+  /** Whether any task depends on this one. */
+  awaited: z.boolean(),
   /** The task may find that nothing needs changing, if it says why in a report. */
   report_may_replace_change: z.boolean(),
   earlier: changeSchema.nullable(),

@@ -85,6 +85,11 @@ export class Workspace {
     return Secrets.of({ env: jobEnvironment({ names: preparation.env, program }).passed, files });
   }
 
+  /** Writes the commit's files ahead of a job, which then has only the differences to write. */
+  warmUp(commit: string): Promise<void> {
+    return this.lay({ commit, tree: commit, hidden: [] }, { copy: [] });
+  }
+
   async checkOut({ commit, preparation, earlier, files = [], hidden = [] }: CheckOutRequest): Promise<CheckedOut> {
     const { repository, checkout } = this;
     const carried = earlier

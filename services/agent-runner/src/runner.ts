@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { installedClis } from '@crewbus/agents';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import { type Bus, JobHolder, type Logger, QUEUES } from '@crewbus/bus';
+import type { UserRepository } from '@crewbus/git';
 import {
   type FinalReport,
   type Hindrance,
@@ -19,6 +20,7 @@ import { JobFolder } from './jobs/job-folder.ts';
 import { attemptMessage, orchestratorMessage, reviewMessage, sendSurely } from './jobs/report-messages.ts';
 import { salvage } from './jobs/salvage.ts';
 import type { Slot, Slots } from './jobs/slots.ts';
+import { Starts } from './jobs/starts.ts';
 import { consult } from './orchestrator/consult.ts';
 import { review } from './review/review.ts';
 import { attempt } from './work/attempt.ts';
@@ -29,6 +31,8 @@ export interface RunnerParts {
   readonly capacity: number;
   readonly jobsFolder: string;
   readonly source: CommitSource;
+  /** The repository, where the runner borrows it. */
+  readonly own: UserRepository | undefined;
   readonly slots: Slots;
   readonly artifacts: ArtifactStore;
   readonly bus: Bus;
@@ -38,6 +42,7 @@ export interface RunnerParts {
 /** Takes orders from the planner, carries each out in a slot, and sees that every one of them ends in a report. */
 export class Runner {
   private readonly holder: JobHolder;
+  private readonly starts = new Starts();
 
   constructor(private readonly parts: RunnerParts) {
     const self = { service: 'runner', name: parts.name, slots: parts.capacity, clis: installedClis() } as const;
@@ -52,6 +57,11 @@ export class Runner {
     // Before the first heartbeat: the planner gives up on any lease that it doesn't list.
     for (const folder of leftOver) await this.recover(folder);
     bus.serve(SUBJECTS.outputRequests, ['output_request'], (request) => this.outputFor(request));
+    bus.serve(
+      SUBJECTS.rollCall,
+      ['roll_call'],
+      ({ payload }) => void (payload.prepare && this.prepareFor(payload.prepare)),
+    );
     void bus.consume(QUEUES.runner(this.parts.name), RUNNER_ORDERS, (order) => {
       if (order.payload.instance !== this.holder.instance) return;
       this.holder.take(order, (signal) => this.perform(order, signal));
@@ -72,10 +82,18 @@ export class Runner {
     return this.holder.drain();
   }
 
+  /** Only a runner that borrows the repository can know the base before the merger has named it. */
+  private async prepareFor({ worktrees, branch }: { worktrees: number; branch: string | null }): Promise<void> {
+    const { own, slots, capacity } = this.parts;
+    const commit = await own?.resolve(branch === null ? 'HEAD' : `refs/heads/${branch}`).catch(() => null);
+    if (commit) slots.prepare(commit, Math.min(worktrees, capacity));
+  }
+
   private async perform(order: RunnerOrder, signal: AbortSignal): Promise<FinalReport> {
     const { source, slots, artifacts, bus, logger } = this.parts;
     const folder = this.folderOf(order.context.lease);
     const slot = slots.take(`${order.context.run_id} ${order.context.task}`);
+    if (order.type === 'task_assigned') this.starts.begin(order.context.lease);
     try {
       await bus.artifacts.downloadPatiently(order.payload, signal);
       await source.provideFor(order, signal);
@@ -91,6 +109,7 @@ export class Runner {
         signal,
         send,
         prepareSpare,
+        starts: this.starts,
       };
       return await this.conclude(folder, slot, await carryOut(job));
     } catch (error) {
@@ -103,6 +122,8 @@ export class Runner {
         slot,
         signal.reason === error ? INTERRUPTED : hindranceOfError(error),
       );
+    } finally {
+      this.starts.end(order.context.lease);
     }
   }
 

@@ -4,6 +4,7 @@ import { orchestratorOrderSchema, reviewOrderSchema, shellWord, workOrderSchema 
 import { ScratchRepository, scopeOf } from '../../../packages/git/test/scratch-repository.ts';
 import { JobFolder } from '../src/jobs/job-folder.ts';
 import { Slots } from '../src/jobs/slots.ts';
+import { Starts } from '../src/jobs/starts.ts';
 import { consult } from '../src/orchestrator/consult.ts';
 import { review } from '../src/review/review.ts';
 import { attempt } from '../src/work/attempt.ts';
@@ -33,7 +34,7 @@ export class JobBench {
 
   workJob(script, { task = {}, scope = {}, ...settings } = {}) {
     const payload = workOrderSchema.parse({
-      ...{ attempt: 1, waiting: 0, checks: [], guidance: [], dependencies: [], memory: [] },
+      ...{ attempt: 1, waiting: 0, awaited: false, checks: [], guidance: [], dependencies: [], memory: [] },
       ...{ earlier: null, setback: null, conversation: null, handed_in: false, report_may_replace_change: false },
       standards: { require_tests: false, max_new_todos: null, guarded_checks: [] },
       role: { name: 'implementer', instructions: '', rights: ALL_RIGHTS },
@@ -125,6 +126,7 @@ export class JobBench {
       artifacts: this.scratch.artifacts,
       signal: this.stop.signal,
       prepareSpare: () => {},
+      starts: new Starts(),
       send: async (message) => void this.sent.push(message),
     };
   }

@@ -1,14 +1,11 @@
-import {
-  type ClientContext,
-  client,
-  PROTOCOL_VERSION,
-  RequestError,
-  type RequestPermissionRequest,
-  type RequestPermissionResponse,
-  type SessionConfigOption,
-  type SessionUpdate,
-  type Stream,
-  type ToolCallUpdate,
+import type {
+  ClientContext,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  SessionConfigOption,
+  SessionUpdate,
+  Stream,
+  ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import type { Rights } from '@crewbus/protocol';
 import type { AgentJob } from '../run/agent-job.ts';
@@ -17,8 +14,14 @@ import { granted, hasAllRights, type Sign } from './adapter.ts';
 const TOOL_KINDS = { read: ['read', 'search'], write: ['edit', 'delete', 'move'], run: ['execute'] };
 const AUTH_REQUIRED = -32000;
 
+/** Only the teams that use the SDK pay for loading it. */
+export function loadSdk(): Promise<typeof import('@agentclientprotocol/sdk')> {
+  return import('@agentclientprotocol/sdk');
+}
+
 /** Takes an agent through one prompt of the Agent Client Protocol. It throws only if the connection does. */
 export async function converse(stream: Stream, job: AgentJob, note: (sign: Sign) => void): Promise<void> {
+  const { client, RequestError } = await loadSdk();
   // An agent that loads a conversation first sends all of it again.
   let isPrompted = false;
   const calls = new Set<string>();
@@ -60,7 +63,9 @@ async function openSession(
   agent: ClientContext,
   { cwd, scratchDir, conversation }: AgentJob,
 ): Promise<{ sessionId: string; configOptions?: SessionConfigOption[] | null }> {
-  const { agentCapabilities: can } = await agent.request('initialize', { protocolVersion: PROTOCOL_VERSION });
+  const { agentCapabilities: can } = await agent.request('initialize', {
+    protocolVersion: (await loadSdk()).PROTOCOL_VERSION,
+  });
   const folders = can?.sessionCapabilities?.additionalDirectories ? { additionalDirectories: [scratchDir] } : {};
   const place = { cwd, mcpServers: [], ...folders };
   if (!conversation) return await agent.request('session/new', place);
@@ -81,6 +86,7 @@ async function chooseModel(
   const choice = choices.find(({ value, name }) => value === model || name === model);
   if (!option || !choice) {
     const names = choices.map(({ name }) => name).join(', ') || 'none';
+    const { RequestError } = await loadSdk();
     throw new RequestError(0, `it has no model "${model}"; remove \`model\` or pick one that it offers (${names})`);
   }
   await agent.request('session/set_config_option', { sessionId, configId: option.id, value: choice.value });

@@ -1,6 +1,5 @@
 import { PassThrough, Readable, Writable } from 'node:stream';
-import { ndJsonStream } from '@agentclientprotocol/sdk';
-import { converse } from '../adapters/acp.ts';
+import { converse, loadSdk } from '../adapters/acp.ts';
 import type { Sign } from '../adapters/adapter.ts';
 import { TextTail } from '../output/text-tail.ts';
 import { runProcess } from '../sandbox/run-process.ts';
@@ -9,6 +8,7 @@ import { LAST_WORDS_LENGTH, Session } from './session.ts';
 
 /** Runs an ACP agent, which is a server, and stops it once it has answered. */
 export async function runAcp(argv: string[], job: AgentJob): Promise<ProgramRun> {
+  const { ndJsonStream } = await loadSdk();
   const over = new AbortController();
   const loginHint = "log in with its own program, or name its key in the team's `env`";
   const session = new Session(job, { cumulative: ['cost'], loginHint }, () => over.abort());

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { Secrets } from '../output/secrets.ts';
 import type { AgentEnd, AgentJob, AgentRun, ProgramRun } from './agent-job.ts';
 import { type ResultFile, takeResultFile } from './result-file.ts';
+import { runAcp } from './run-acp.ts';
 import { runCli } from './run-cli.ts';
 import { runCommand } from './run-command.ts';
 import { trailingJson } from './trailing-json.ts';
@@ -28,8 +29,7 @@ async function runProgram(job: AgentJob): Promise<ProgramRun> {
     case 'cli':
       return await runCli(program.cli, job);
     case 'acp':
-      // Only the teams that use the SDK pay for loading it.
-      return await (await import('./run-acp.ts')).runAcp(program.argv, job);
+      return await runAcp(program.argv, job);
   }
 }
 

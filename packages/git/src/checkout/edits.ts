@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, readFileSync, type Stats } from 'node:fs';
+import { SMALL_BYTES } from '@crewbus/artifacts';
 import { nulTerminated } from '../git.ts';
 import { MODES, type TreeEntry, withScratchIndex } from '../private/trees.ts';
 import type { Layer } from './layer.ts';
@@ -22,6 +23,7 @@ export interface Exemptions {
 /** Each round uncovers one more level of repositories inside repositories. */
 const MAX_NESTING = 32;
 const COMPARED_BYTES = 16 * 1024 * 1024;
+const MAX_PLAIN_EDITS = 50;
 const OWNER_READS = 0o400;
 const OWNER_RUNS = 0o100;
 
@@ -68,7 +70,8 @@ function isVerbatim(file: string, stats: Stats, entry: TreeEntry): boolean {
 }
 
 /** The layer's tree with the edits made. The layer's own index stays as it is. */
-export function treeWith(layer: Layer, edits: Edit[]): Promise<string> {
+export async function treeWith(layer: Layer, edits: Edit[]): Promise<string> {
+  if (arePlain(layer, edits)) return layer.repository.objects.treeWith(layer.files, plainEntriesOf(layer, edits)).id;
   return withScratchIndex(layer.git(), layer.repository.gitDir, async (git, indexFile) => {
     layer.copyIndexTo(indexFile);
     const update = async (kind: Edit['kind'], options: string[]): Promise<void> => {
@@ -79,5 +82,26 @@ export function treeWith(layer: Layer, edits: Edit[]): Promise<string> {
     await update('deleted', ['--force-remove']);
     await update('written', ['--add', '--remove', '--replace']);
     return git.line(['write-tree']);
+  });
+}
+
+/** Whether git would store these few files byte for byte, and has no reason to refuse their names. */
+function arePlain(layer: Layer, edits: Edit[]): boolean {
+  const folder = new WorkFolder(layer.root);
+  const isPlain = ({ path, kind }: Edit): boolean => {
+    const stats = kind === 'written' ? folder.stat(path) : undefined;
+    const isSmallFile = stats?.isFile() === true && stats.size <= SMALL_BYTES;
+    return /^[\w./ +@-]+$/.test(path) && !/(^|\/)\.git/i.test(path) && (kind === 'deleted' || isSmallFile);
+  };
+  return edits.length <= MAX_PLAIN_EDITS && layer.files.landmarks().length === 0 && edits.every(isPlain);
+}
+
+function plainEntriesOf({ root, repository }: Layer, edits: Edit[]): TreeEntry[] {
+  const folder = new WorkFolder(root);
+  return edits.map(({ path, kind }) => {
+    const stats = kind === 'written' ? folder.stat(path) : undefined;
+    if (!stats) return { path, mode: MODES.absent, id: '' };
+    const id = repository.objects.write('blob', readFileSync(folder.pathOf(path)));
+    return { path, mode: stats.mode & OWNER_RUNS ? MODES.program : MODES.file, id };
   });
 }

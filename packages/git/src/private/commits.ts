@@ -1,7 +1,3 @@
-import { createHash } from 'node:crypto';
-import path from 'node:path';
-import { deflateSync } from 'node:zlib';
-import { writeFileWhole } from '@crewbus/artifacts';
 import { GitError } from '../errors.ts';
 import { type Git, isObjectId, objectId } from '../git.ts';
 
@@ -44,17 +40,6 @@ export function textOfCommit({ tree, parents, message, author, at }: NewCommit):
     '',
     `${message.replaceAll('\0', '').trimEnd()}\n`,
   ].join('\n');
-}
-
-/** Stores it as a loose object, which spares every task two git processes. */
-export function writeCommit(gitDir: string, commit: NewCommit): string {
-  const text = textOfCommit(commit);
-  const object = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
-  const id = createHash(commit.tree.length === 64 ? 'sha256' : 'sha1')
-    .update(object)
-    .digest('hex');
-  writeFileWhole(path.join(gitDir, 'objects', id.slice(0, 2), id.slice(2)), deflateSync(object), 0o444);
-  return id;
 }
 
 /** A conflict's tree holds the markers, which are labelled with the two commit ids. */

@@ -9,9 +9,10 @@ import { packLfsFiles, storeLfsFiles } from '../parcel/lfs.ts';
 import { findViolations, type Violation } from '../scope/violations.ts';
 import type { UserRepository } from '../user/user-repository.ts';
 import { borrowFrom, copyShallowBoundaries } from './borrowing.ts';
-import { type CommitLinks, linksIn, type Merge, mergeCommits, type NewCommit, writeCommit } from './commits.ts';
+import { type CommitLinks, linksIn, type Merge, mergeCommits, type NewCommit, textOfCommit } from './commits.ts';
 import type { FileTree } from './file-tree.ts';
 import { lfsConfig, startGitDirectory } from './git-directory.ts';
+import { LooseObjects } from './loose-objects.ts';
 import { type GitObject, ObjectReader } from './object-reader.ts';
 import { readFileTree } from './read-file-tree.ts';
 import { RecentAnswers } from './recent-answers.ts';
@@ -24,6 +25,8 @@ export interface FileContent {
 
 /** A git directory that Crewbus owns. It reads the user's objects, and none of the user's config. It has no refs. */
 export class PrivateRepository {
+  /** For this package's own use. */
+  readonly objects: LooseObjects;
   private readonly isolated: Git;
   private readonly commits = new RecentAnswers<CommitLinks>(256);
   private readonly trees = new RecentAnswers<FileTree>(4);
@@ -37,6 +40,7 @@ export class PrivateRepository {
   ) {
     const variables = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
     this.isolated = new Git(gitDir, { ...variables, GIT_DIR: gitDir });
+    this.objects = new LooseObjects(gitDir, source.objectFormat);
     this.reader = new ObjectReader(this.isolated);
   }
 
@@ -97,7 +101,7 @@ export class PrivateRepository {
   }
 
   async commit(commit: NewCommit): Promise<string> {
-    const id = writeCommit(this.gitDir, commit);
+    const id = this.objects.write('commit', Buffer.from(textOfCommit(commit)));
     this.commits.remember(id, { tree: commit.tree, parents: [...new Set(commit.parents)] });
     return id;
   }

@@ -9,6 +9,14 @@ const OWNER_RUNS = 0o100;
 const known = new Map<string, WeakRef<FileTree>>();
 const forgotten = new FinalizationRegistry<string>((id) => known.get(id)?.deref() ?? known.delete(id));
 
+export function knowFileTree(tree: FileTree): FileTree {
+  const twin = known.get(tree.id)?.deref();
+  if (twin) return twin;
+  known.set(tree.id, new WeakRef(tree));
+  forgotten.register(tree, tree.id);
+  return tree;
+}
+
 /** Reads only the folders that aren't known yet, and each of those once. */
 export function readFileTree(
   id: string,
@@ -25,10 +33,7 @@ export function readFileTree(
       const folders = await Promise.all(
         folderIds.map(async ([name, folder]) => [name, await readFileTree(folder, read, underWay)] as const),
       );
-      const made = known.get(id)?.deref() ?? new FileTree(id, leaves, new Map(folders));
-      known.set(id, new WeakRef(made));
-      forgotten.register(made, id);
-      return made;
+      return knowFileTree(new FileTree(id, leaves, new Map(folders)));
     });
   underWay.set(id, reading);
   return reading;

@@ -4,7 +4,7 @@ import { shellWord } from '@crewbus/protocol';
 import { GitError } from '../errors.ts';
 import { type Git, objectId } from '../git.ts';
 import { type BranchMove, MOVED, refused, refusedDuringRebase, swapTip, tipOf } from './branches.ts';
-import { isBeingRebased, worktreesOn } from './worktrees.ts';
+import { isBeingRebased, mayBeCheckedOut, worktreesOn } from './worktrees.ts';
 
 export interface RunBranchMove {
   branch: string;
@@ -42,7 +42,7 @@ export async function moveRunBranch(git: Git, commonDir: string, move: RunBranch
 
 async function obstacleTo(git: Git, commonDir: string, branch: string): Promise<BranchMove | null> {
   if (isBeingRebased(commonDir, branch)) return refusedDuringRebase(branch);
-  const [folder] = await worktreesOn(git, branch);
+  const [folder] = mayBeCheckedOut(commonDir, branch) ? await worktreesOn(git, branch) : [];
   if (folder === undefined) return null;
   const fix = existsSync(folder) ? `git -C ${shellWord(folder)} switch --detach` : 'git worktree prune';
   return refused(`${branch} is checked out in ${folder}; free it with: ${fix}`);

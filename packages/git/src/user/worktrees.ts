@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Git } from '../git.ts';
 
@@ -22,13 +22,23 @@ export async function worktreesOn(git: Git, branch: string): Promise<string[]> {
     .map(([first = '']) => first.slice('worktree '.length));
 }
 
+/** False only if every worktree's HEAD plainly names something else, which then saves asking git. */
+export function mayBeCheckedOut(commonDir: string, branch: string): boolean {
+  return gitDirsOf(commonDir).some((gitDir) => {
+    const file = path.join(gitDir, 'HEAD');
+    const head = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').trim() : '';
+    return !/^(ref: refs\/heads\/[^.]|[0-9a-f]{40})/.test(head) || head === `ref: refs/heads/${branch}`;
+  });
+}
+
+function gitDirsOf(commonDir: string): string[] {
+  const linked = path.join(commonDir, 'worktrees');
+  return [commonDir, ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => path.join(linked, name))];
+}
+
 /** A rebase detaches HEAD, so no worktree shows the branch that it is going to overwrite. */
 export function isBeingRebased(commonDir: string, branch: string): boolean {
-  const linked = path.join(commonDir, 'worktrees');
-  const gitDirs = [
-    commonDir,
-    ...(existsSync(linked) ? readdirSync(linked) : []).map((name) => path.join(linked, name)),
-  ];
+  const gitDirs = gitDirsOf(commonDir);
   return gitDirs
     .flatMap((gitDir) => ['rebase-merge', 'rebase-apply'].map((state) => path.join(gitDir, state, 'head-name')))
     .some((file) => existsSync(file) && readFileSync(file, 'utf8').trim() === `refs/heads/${branch}`);

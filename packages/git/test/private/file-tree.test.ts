@@ -25,6 +25,24 @@ test('trees are listed and compared exactly as git does it', async () => {
   }
 });
 
+test('a tree that is written without git is the one that git writes', async () => {
+  const repository = await new ScratchRepository().private();
+  const plain = fc
+    .array(fc.constantFrom('a', 'a.b', 'a0', 'a-'), { minLength: 1, maxLength: 3 })
+    .map((names) => names.join('/'));
+  const id = repository.objects.write('blob', Buffer.from('x'));
+  let tree = await repository.fileTree(await repository.git().line(['mktree']));
+  for (const [path, mode] of fc.sample(fc.tuple(plain, fc.constantFrom('100644', '100755', '000000')), {
+    seed: 1,
+    numRuns: 40,
+  })) {
+    const entry = { path: mode === '000000' ? (tree.entries()[0]?.path ?? path) : path, mode, id };
+    const wanted = await repository.withEntries(tree.id, [entry]);
+    tree = repository.objects.treeWith(tree, [entry]);
+    expect(tree.id).toBe(wanted);
+  }
+});
+
 test('an object that is missing is an error, and one that comes later is found by the same reader', async () => {
   const scratch = new ScratchRepository();
   const repository = await scratch.private();

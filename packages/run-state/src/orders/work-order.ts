@@ -36,6 +36,7 @@ export function workOrder(
       guarded_checks: [...new Set([...auto_verify, ...(attempt_verify ?? []), ...definition.verify])],
     },
     waiting: state.ready.length,
+    awaited: task.dependants.length > 0,
     report_may_replace_change: task.origin === 'follow_up',
     earlier: task.handedIn ?? earlierWork(earlier),
     handed_in: task.handedIn !== null,

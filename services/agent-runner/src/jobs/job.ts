@@ -2,6 +2,7 @@ import type { ArtifactStore } from '@crewbus/artifacts';
 import type { AddressedMessage, RunnerOrder } from '@crewbus/protocol';
 import type { Workspace } from '@crewbus/workspace';
 import type { JobFolder } from './job-folder.ts';
+import type { Starts } from './starts.ts';
 
 /** An order, with all that it takes to carry it out. Its artifacts are in the store. */
 export interface Job<Order extends RunnerOrder = RunnerOrder> {
@@ -15,4 +16,5 @@ export interface Job<Order extends RunnerOrder = RunnerOrder> {
   readonly send: (message: AddressedMessage) => Promise<void>;
   /** Has another worktree made ready for a task that is waiting, unless there are enough. */
   readonly prepareSpare: () => void;
+  readonly starts: Starts;
 }

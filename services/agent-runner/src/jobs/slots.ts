@@ -12,6 +12,7 @@ export class Slot {
   subject: string | null = null;
   private readonly folder: string;
   private opened: Workspace | null = null;
+  private prepared: Promise<void> | undefined;
 
   constructor(
     readonly number: number,
@@ -22,7 +23,21 @@ export class Slot {
     this.folder = path.join(home, 'slots', String(number));
   }
 
+  /** Does nothing once a job has come. That job meets any fault again, and reports it. */
+  prepare(commit: string): Promise<void> {
+    if (this.isTaken || this.opened) return Promise.resolve();
+    this.prepared = this.open()
+      .then((workspace) => workspace.warmUp(commit))
+      .catch(() => {});
+    return this.prepared;
+  }
+
   async workspace(): Promise<Workspace> {
+    await this.prepared;
+    return this.open();
+  }
+
+  private async open(): Promise<Workspace> {
     this.opened ??= await Workspace.open({
       folder: this.folder,
       source: await this.source(),
@@ -73,24 +88,20 @@ export class Slots {
     return slot;
   }
 
-  /**
-   * Checks the order's commit out in a new slot, while there are fewer spare slots than jobs and than tasks that wait.
-   * One at a time, since it is only done to use time in which the agents think.
-   */
-  prepareSpare({ base, preparation, waiting }: WorkOrder, capacity: number): void {
-    this.preparing = this.preparing.then(async () => {
-      const taken = [...this.slots.values()].filter(({ isTaken }) => isTaken).length;
-      if (this.slots.size - taken >= Math.min(taken, waiting) || this.slots.size >= capacity) return;
-      let number = 1;
-      while (this.slots.has(number)) number += 1;
+  /** One more, while there are fewer spare slots than jobs and than tasks that wait. */
+  prepareSpare({ base, waiting }: WorkOrder, capacity: number): void {
+    const taken = [...this.slots.values()].filter(({ isTaken }) => isTaken).length;
+    this.prepare(base, Math.min(this.slots.size + 1, taken + Math.min(taken, waiting), capacity));
+  }
+
+  /** Checks the commit out in new slots, until there are `count`. One at a time, since no job waits for them yet. */
+  prepare(commit: string, count: number): void {
+    for (let number = 1; this.slots.size < count; number += 1) {
+      if (this.slots.has(number)) continue;
       const slot = this.takeNumber(number);
-      try {
-        await (await slot.workspace()).checkOut({ commit: base, preparation: { ...preparation, copy: [] } });
-      } catch {
-        // The job that takes the slot meets the same fault, and reports it.
-      }
       slot.isTaken = false;
-    });
+      this.preparing = this.preparing.then(() => slot.prepare(commit));
+    }
   }
 
   takeNumber(number: number): Slot {

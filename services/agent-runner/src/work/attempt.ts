@@ -35,7 +35,7 @@ export async function attempt(job: WorkJob): Promise<AttemptReport> {
   const relay = new Relay(job);
   try {
     const { claim, shortfall, collected, ...remains } = await employWorker(job, order, { ...start, setupFault }, relay);
-    if (claim.kind === 'passed') relay.handOver(remains.usage);
+    if (claim.kind === 'passed') await relay.handOver(remains.usage);
     const judged =
       claim.kind === 'passed' ? await judge(job, order, collected, shortfall) : { outcome: claim, checks: [] };
     return { ...remains, change: collected.change, ...judged, checks: [...setup.runs, ...judged.checks] };

@@ -105,7 +105,7 @@ async function work(
     const isUnread =
       reply.kind === 'replied' && (isGarbled(reply, order) || (isRepair && !schema && reply.result === undefined));
     // Any other end may be one that the next agent would meet too, and one that needs repair is asked again.
-    if (claim.kind === 'passed' && !schema && !isUnread) relay.handOver(session.usage);
+    if (claim.kind === 'passed' && !schema && !isUnread) await relay.handOver(session.usage);
     const collected = await collectWork(order, job.workspace);
     if (reply.kind !== 'replied') return { claim, fields: {}, collected, faults: [] };
     if (isUnread) return { claim, fields: {}, collected, faults: [GARBLED] };

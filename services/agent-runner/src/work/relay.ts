@@ -14,6 +14,7 @@ export class Relay {
   constructor(private readonly job: Job<MessageOf<'task_assigned'>>) {}
 
   begin(): void {
+    this.job.starts.end(this.job.order.context.lease);
     this.timer = setTimeout(() => {
       this.isWorthIt = true;
       if (this.agentEnd) this.tell(this.agentEnd.usage);
@@ -21,10 +22,14 @@ export class Relay {
     }, WORTH_IT_AFTER_MS);
   }
 
-  handOver(usage: Usage | null): void {
+  /** Resolves when this attempt may go on. One that no task depends on lets the next agent start first. */
+  async handOver(usage: Usage | null): Promise<void> {
     if (this.agentEnd) return;
     this.agentEnd = { usage };
-    if (this.isWorthIt) this.tell(usage);
+    if (!this.isWorthIt) return;
+    this.tell(usage);
+    const { waiting, awaited } = this.job.order.payload;
+    if (waiting > 0 && !awaited) await this.job.starts.giveWay();
   }
 
   end(): void {

@@ -1,0 +1,23 @@
+import { EventEmitter, once } from 'node:events';
+
+/** A start may include a long setup, which nothing should wait for. */
+const GIVE_WAY_MS = 200;
+
+/** The jobs whose agents are about to start. Theirs is the most urgent use of the processor. */
+export class Starts {
+  private readonly underWay = new Set<string>();
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+
+  begin(lease: string): void {
+    this.underWay.add(lease);
+  }
+
+  end(lease: string): void {
+    if (this.underWay.delete(lease) && this.underWay.size === 0) this.changes.emit('all started');
+  }
+
+  /** Resolves once the next agents have started. */
+  async giveWay(): Promise<void> {
+    await once(this.changes, 'all started', { signal: AbortSignal.timeout(GIVE_WAY_MS) }).catch(() => {});
+  }
+}
