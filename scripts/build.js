@@ -22,6 +22,15 @@ const lazyMcp = {
     ),
 };
 
+// Nor should any team that has no ACP agent pay for that SDK.
+const lazyAcp = {
+  name: 'lazy-acp',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^@agentclientprotocol\/sdk$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './acp-sdk.js', external: true } : undefined,
+    ),
+};
+
 const programs = build({
   absWorkingDir: root,
   entryPoints: {
@@ -31,10 +40,11 @@ const programs = build({
     runner: 'services/agent-runner/src/main.ts',
     merger: 'services/merger/src/main.ts',
     checker: 'services/merger/src/checker/main.ts',
+    'acp-sdk': '@agentclientprotocol/sdk',
     mcp: 'packages/cli/src/mcp/serve-mcp.ts',
     'http-app': 'packages/http-api/src/http-app.ts',
   },
-  plugins: [lazyHttpApp, lazyMcp],
+  plugins: [lazyHttpApp, lazyMcp, lazyAcp],
   outdir: 'dist',
   bundle: true,
   // Node 20 can keep compiled code for a script, but not for a module.
@@ -66,7 +76,7 @@ const page = build({
   write: false,
 });
 
-const isLoadedLater = ({ path }) => /(http-app|mcp)\.js$/.test(path);
+const isLoadedLater = ({ path }) => /(http-app|mcp|acp-sdk)\.js$/.test(path);
 const outputFiles = [
   ...(await programs).outputFiles.flatMap((file) => (isLoadedLater(file) ? file : withCodeCache(file))),
   ...(await page).outputFiles,

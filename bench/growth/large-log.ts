@@ -10,7 +10,7 @@ import { Project } from '../project.ts';
 import { jobs, runWorkload } from '../workloads.ts';
 import { simulateRun } from './simulated-run.ts';
 
-const TASKS = 100_000;
+const SCALE = { tasks: 100_000, runners: 8, reviewers: 2 };
 const EVENTS_IN_TRANSACTION = 20_000;
 
 export function largeLog(): Promise<Figure[]> {
@@ -41,7 +41,7 @@ function fill(state: string): number {
   mkdirSync(state, { recursive: true });
   const log = LogWriter.open(state);
   const held: RunEvent[] = [];
-  simulateRun('large', TASKS, (events) => {
+  simulateRun('large', SCALE, (events) => {
     if (held.push(...events) >= EVENTS_IN_TRANSACTION) log.append('large', held.splice(0));
   });
   log.append('large', held);

@@ -10,7 +10,7 @@ export async function plannerAlone(): Promise<Figure[]> {
 function secondsPerEvent(tasks: number): number {
   let events = 0;
   const startMs = performance.now();
-  simulateRun('run', tasks, ({ length }) => {
+  simulateRun('run', { tasks, runners: 100, reviewers: 0 }, ({ length }) => {
     events += length;
   });
   return (performance.now() - startMs) / 1000 / events;

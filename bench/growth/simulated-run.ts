@@ -1,35 +1,43 @@
-import { type Order, type Report, type RunEvent, teamSchema, UNKNOWN_USAGE } from '@crewbus/protocol';
+import { type Order, type Report, type RunEvent, type Team, teamSchema, UNKNOWN_USAGE } from '@crewbus/protocol';
 import { decide, fold, hasEnded, type Input, orderFor, type RunState } from '@crewbus/run-state';
 
-const RUNNERS = 100;
 const FILE = { sha256: 'a'.repeat(64), size: 1 };
 const CHECKS = [
   { stage: 'check', command: 'test', outcome: 'passed', exit_code: 0, duration_ms: 1, output: FILE },
 ] as const;
 const REMAINS = { transcript: FILE, usage: UNKNOWN_USAGE };
 
-const TEAM = teamSchema.parse({
-  agents: [{ name: 'worker', program: { kind: 'command', argv: ['work'] } }],
-  review: { agents: ['first', 'second'].map((name) => ({ name, program: { kind: 'command', argv: [name] } })) },
-  merge_rules: { auto_verify: ['test'] },
-  max_concurrency: RUNNERS,
-});
+export interface Scale {
+  readonly tasks: number;
+  readonly runners: number;
+  readonly reviewers: number;
+}
+
+function teamOf({ runners, reviewers }: Scale): Team {
+  const member = (name: string): object => ({ name, program: { kind: 'command', argv: [name] } });
+  return teamSchema.parse({
+    agents: [member('worker')],
+    review: { agents: Array.from({ length: reviewers }, (_, at) => member(`reviewer${at}`)) },
+    merge_rules: { auto_verify: ['test'] },
+    max_concurrency: runners,
+  });
+}
 
 /** Drives the planner's `decide`, `evolve` and `orderFor` with services that answer every order at once, in turn. */
-export function simulateRun(runId: string, taskCount: number, onEvents: (events: RunEvent[]) => void): void {
-  const runners = Array.from({ length: RUNNERS }, (_, at) => ({
+export function simulateRun(runId: string, scale: Scale, onEvents: (events: RunEvent[]) => void): void {
+  const runners = Array.from({ length: scale.runners }, (_, at) => ({
     runner: `r${at}`,
     instance: 'first',
     clis: [],
     freeSlots: 4,
   }));
   const lookup = { hashOf: (): string => FILE.sha256, lessons: (): [] => [] };
-  const tasks = Array.from({ length: taskCount }, (_, at) => ({
+  const tasks = Array.from({ length: scale.tasks }, (_, at) => ({
     id: `t${at}`,
     files: [`out/${at}`],
     depends_on: at % 4 === 3 ? [`t${at - 1}`] : [],
   }));
-  const request = { mode: 'work', plan: { tasks }, team: TEAM, base_branch: null, fix_base: false } as const;
+  const request = { mode: 'work', plan: { tasks }, team: teamOf(scale), base_branch: null, fix_base: false } as const;
   const waiting = new Set<Input>([{ kind: 'request', id: runId, runId, by: 'bench', request }]);
   let state: RunState | undefined;
   let leases = 0;

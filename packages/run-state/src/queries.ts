@@ -58,7 +58,8 @@ export function isRunnerJob(job: Job): job is RunnerJob {
 }
 
 export function hasJob(state: RunState, ...kinds: Job['kind'][]): boolean {
-  return [...state.jobs.values()].some((job) => kinds.includes(job.kind));
+  for (const { kind } of state.jobs.values()) if (kinds.includes(kind)) return true;
+  return false;
 }
 
 export function leaseOfTask(state: RunState, id: string): string | undefined {
@@ -66,12 +67,13 @@ export function leaseOfTask(state: RunState, id: string): string | undefined {
 }
 
 export function reviewLeasesOf(state: RunState, id: string): string[] {
-  return [...state.jobs].filter(([, job]) => job.kind === 'review' && job.task === id).map(([lease]) => lease);
+  const reviews = taskOf(state, id).attempts.at(-1)?.reviews ?? [];
+  return reviews.filter(({ endedAt }) => endedAt === null).map(({ lease }) => lease);
 }
 
 /** Those that have passed their checks, and wait for no person. */
 export function tasksInReview(state: RunState): TaskState[] {
-  return state.claims.map((id) => taskOf(state, id)).filter(({ phase }) => phase === 'REVIEWING');
+  return state.inReview.map((id) => taskOf(state, id));
 }
 
 /** What a verdict or an approval is about. */

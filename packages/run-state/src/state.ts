@@ -210,7 +210,7 @@ export interface RunState {
   readonly replans: number;
 
   readonly tasks: PersistentMap<string, TaskState>;
-  // The next five are indexes of `tasks`, so that no rule has to scan them all.
+  // The next six are indexes of `tasks`, so that no rule has to scan them all.
   readonly unfinished: number;
   /** The estimates of the tasks that have not begun, added up. */
   readonly unstartedSeconds: number;
@@ -218,6 +218,7 @@ export interface RunState {
   readonly ready: ReadyQueue;
   /** Tasks in flight, from ASSIGNED to APPROVED and not held for a person, which keep others off their files. */
   readonly claims: readonly string[];
+  readonly inReview: readonly string[];
   readonly mergeQueue: readonly string[];
 
   /** Open jobs by lease, oldest first. */

@@ -57,13 +57,17 @@ function checkIndexes(state: RunState): void {
     const isReady = needsAgent && unmetDependencies(state, task).length === 0;
     must(ready.includes(id) === isReady, 'the ready tasks are indexed');
     must(state.claims.includes(id) === isInFlight, 'the tasks in flight are indexed');
+    must(state.inReview.includes(id) === (phase === 'REVIEWING' && !task.blocked), 'the tasks in review are indexed');
     must(state.mergeQueue.includes(id) === (phase === 'APPROVED'), 'the approved tasks are indexed');
     const hasLease = state.jobs.has(task.attempts.at(-1)?.lease ?? '');
     must(
       hasLease === (phase === 'ASSIGNED' || phase === 'IN_PROGRESS'),
       'a task has a lease just while it is worked on',
     );
-    must(phase === 'REVIEWING' || reviewLeasesOf(state, id).length === 0, 'only a task under review has reviewers');
+    must(
+      phase === 'REVIEWING' || ![...state.jobs.values()].some((job) => job.kind === 'review' && job.task === id),
+      'only a task under review has reviewers',
+    );
     if (phase !== 'DONE') unfinished += 1;
   }
   must(state.unfinished === unfinished, 'the unfinished tasks are counted');

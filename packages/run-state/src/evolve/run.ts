@@ -35,6 +35,7 @@ export function initialState(request: EventOf<'run_requested'>): RunState {
     unstartedSeconds: 0,
     ready: readyQueueOf([]),
     claims: [],
+    inReview: [],
     mergeQueue: [],
     jobs: new Map(),
     unreported: PersistentMap(),

@@ -22,6 +22,7 @@ export function updateTask(state: RunState, id: string, changes: Partial<TaskSta
     unstartedSeconds: state.unstartedSeconds - (before.phase === 'CREATED' ? estimateOf(task) : 0),
     ready: needsAgent(before) ? withoutReady(state.ready, before) : state.ready,
     claims: withMember(state.claims, id, isClaimant(before), isClaimant(task)),
+    inReview: withMember(state.inReview, id, isInReview(before), isInReview(task)),
     mergeQueue: withMember(state.mergeQueue, id, before.phase === 'APPROVED', task.phase === 'APPROVED'),
   };
   const candidates = task.phase === 'DONE' ? waitersFor(next, task).map((waiter) => taskOf(next, waiter)) : [task];
@@ -147,6 +148,10 @@ function needsAgent({ phase }: TaskState): boolean {
 
 function isClaimant({ phase, blocked }: TaskState): boolean {
   return IN_FLIGHT.includes(phase) && !blocked;
+}
+
+function isInReview({ phase, blocked }: TaskState): boolean {
+  return phase === 'REVIEWING' && !blocked;
 }
 
 function isReady(state: RunState, task: TaskState): boolean {

@@ -1,7 +1,7 @@
 import type { Fact } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
 import { awaitsPlanApproval, hasJob, taskOf } from '../queries.ts';
-import type { Batch, RunState } from '../state.ts';
+import type { Batch, MergerJob, RunState } from '../state.ts';
 import { afterSetback } from './setbacks.ts';
 
 // Approved tasks stand in one line, and every batch is a front part of that line. So a batch that passes can land
@@ -12,6 +12,8 @@ const MAX_BATCH = 64;
 const WORTH_SPECULATING_MS = 200;
 /** A batch that has run for less than this share of the checks' time is started again, with the tasks that came since. */
 const RESTART_WITHIN = 0.25;
+
+type MergeJob = Extract<MergerJob, { kind: 'merge' }>;
 
 interface Running {
   readonly lease: string;
@@ -29,7 +31,8 @@ function lineOf(state: RunState): string[] {
 /** The batch's tasks that are still to be verified. None, if one of its tasks has left the line since. */
 export function unverifiedOf(state: RunState, { tasks, seq }: Batch, line: string[] = lineOf(state)): string[] {
   const isIntact = tasks.every((id) => (taskOf(state, id).approval?.seq ?? Infinity) < seq);
-  return isIntact ? tasks.filter((id) => line.includes(id)) : [];
+  const waiting = new Set(line);
+  return isIntact ? tasks.filter((id) => waiting.has(id)) : [];
 }
 
 /** The tasks of the shortest batch that has failed. */
@@ -49,8 +52,7 @@ export function dropNeedlessBatches(state: RunState): Fact[] {
   if (state.contractsPending || !hasJob(state, 'merge')) return [];
   const line = lineOf(state);
   const suspects = suspectsOf(state).length;
-  return [...state.jobs].flatMap(([lease, job]): Fact[] => {
-    if (job.kind !== 'merge') return [];
+  return batchesUnderWay(state).flatMap(([lease, job]): Fact[] => {
     const { length } = unverifiedOf(state, job, line);
     const isNeeded = length > 0 && (suspects === 0 || length < suspects || job.recheck);
     return isNeeded
@@ -75,9 +77,10 @@ export function startBatches(state: RunState, context: Context): Fact[] {
     const tasks = [...onTheirWay, ...line.slice(0, length)];
     return { type: 'merge_requested', lease: context.newLease(), onto: head, tasks, ...(recheck && { recheck }) };
   };
-  const running = [...state.jobs].flatMap(([lease, job]): Running[] =>
-    job.kind === 'merge' ? [{ lease, length: unverifiedOf(state, job, line).length }] : [],
-  );
+  const running = batchesUnderWay(state).map(([lease, job]) => ({
+    lease,
+    length: unverifiedOf(state, job, line).length,
+  }));
   const suspects = suspectsOf(state).length;
   if (suspects === 1) return running.length === 0 && isRecheckDue(state) ? [batch(1, true)] : [];
   if (suspects > 1) return probes(state, running, suspects).map((length) => batch(length));
@@ -92,6 +95,12 @@ export function startBatches(state: RunState, context: Context): Fact[] {
     return [{ type: 'lease_revoked', task: null, lease: longest.lease, reason }, batch(line.length)];
   }
   return running.length < state.team.merge_rules.max_parallel ? [batch(line.length)] : [];
+}
+
+function batchesUnderWay({ jobs }: RunState): [string, MergeJob][] {
+  const batches: [string, MergeJob][] = [];
+  jobs.forEach((job, lease) => void (job.kind === 'merge' && batches.push([lease, job])));
+  return batches;
 }
 
 /** Only a check can be flaky. A conflict would come again. */

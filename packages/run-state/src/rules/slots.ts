@@ -7,9 +7,12 @@ import type { RunState } from '../state.ts';
  * checks run, but at most `max_concurrency` attempts do so, which bounds the worktrees and the load.
  */
 export function roomForAgents({ team, jobs }: RunState): number {
-  const all = [...jobs.values()].filter(({ kind }) => kind === 'work' || kind === 'inquiry');
-  const checking = all.filter((job) => job.kind === 'work' && job.agentEnd).length;
-  return team.max_concurrency - all.length + Math.min(checking, team.max_concurrency);
+  let [all, checking] = [0, 0];
+  for (const job of jobs.values()) {
+    all += Number(job.kind === 'work' || job.kind === 'inquiry');
+    checking += Number(job.kind === 'work' && job.agentEnd !== null);
+  }
+  return team.max_concurrency - all + Math.min(checking, team.max_concurrency);
 }
 
 /** So that the next rule doesn't give the same slot away again. */
