@@ -39,7 +39,8 @@ const SPEED: Record<string, Measure> = {
   uneven: workload('uneven', '48 uneven tasks', againstIdeal, true),
   graph: workload('graph', 'A chain of 6 among 42 others', againstIdeal),
   gate: workload('gate', '24 tasks and a 2 s check, against one at a time', againstQueue),
-  clash: workload('clash', 'The same, with 2 tasks that fail only when merged', againstQueue),
+  clash: workload('clash', 'The same, with 2 tasks that pass alone and fail together', againstQueue),
+  clashes: workload('clashes', 'The same, with two such pairs', againstQueue),
   zero: workload('zero', '48 tasks with no work', perTask, true),
 };
 

@@ -17,10 +17,13 @@ export interface Workload {
 }
 
 const UNEVEN = [0.5, 0.5, 1, 0.5, 3, 0.5, 1, 1];
-const CLASHES: Record<string, string> = { t3: 't2', t13: 't12' };
 
 export function jobs(count: number, secondsOf: (at: number) => number): Job[] {
   return Array.from({ length: count }, (_, at) => ({ id: `t${at}`, seconds: secondsOf(at) }));
+}
+
+function clashing(partners: Record<string, string>): Workload {
+  return { jobs: jobs(24, () => 1).map((job) => ({ ...job, clashesWith: partners[job.id] })), checkSeconds: 2 };
 }
 
 const chain = jobs(6, () => 1).map((job, at) => ({ ...job, id: `c${at}`, after: at ? `c${at - 1}` : undefined }));
@@ -31,7 +34,8 @@ export const WORKLOADS = {
   // The chain comes last, so only a scheduler that looks ahead starts it in time.
   graph: { jobs: [...jobs(42, () => 1), ...chain], checkSeconds: 0 },
   gate: { jobs: jobs(24, () => 1), checkSeconds: 2 },
-  clash: { jobs: jobs(24, () => 1).map((job) => ({ ...job, clashesWith: CLASHES[job.id] })), checkSeconds: 2 },
+  clash: clashing({ t3: 't2' }),
+  clashes: clashing({ t3: 't2', t13: 't12' }),
   zero: { jobs: jobs(48, () => 0), checkSeconds: 0 },
 } satisfies Record<string, Workload>;
 

@@ -1,13 +1,5 @@
 import { eventSchema, finalReportId, messageSchema } from '@crewbus/protocol';
-import {
-  describeEvent,
-  fold,
-  type RunState,
-  reviewLeasesOf,
-  summaryOf,
-  taskOf,
-  unmetDependencies,
-} from '@crewbus/run-state';
+import { describeEvent, fold, type RunState, summaryOf, taskOf, unmetDependencies } from '@crewbus/run-state';
 import { must, type Watch } from './observer.ts';
 
 /** The state is a fold of what the log can store, late messages change nothing, and no reported work is lost. */

@@ -20,7 +20,8 @@ export function counted(number: number, noun: string): string {
 }
 
 function passed(runs: CheckRun[]): string {
-  return `${counted(runs.filter(({ stage }) => stage === 'check').length, 'check')} passed`;
+  const checks = runs.filter(({ stage }) => stage === 'check');
+  return checks.length > 0 ? `${counted(checks.length, 'check')} passed` : 'no checks were run';
 }
 
 function topic(inquiry: Inquiry): string {
