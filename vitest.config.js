@@ -5,16 +5,30 @@ export const markdownAsText = {
   transform: (text, file) => (file.endsWith('.md') ? `export default ${JSON.stringify(text)};` : undefined),
 };
 
-export default defineConfig({
+const ALL = ['{packages,services}/*/test/**/*.test.ts', 'test/**/*.test.ts'];
+const WITH_OWN_COMMAND = ['test/{clis,browser,forges,cluster,package,compose}/**', '**/node_modules/**'];
+/** These replace a module, so each needs the others loaded anew. For all files, that would take a third of the time. */
+const ISOLATED = ['**/sandbox/network.test.ts', '**/with-port.test.ts', '**/check-concerns.test.ts'];
+
+const project = (test) => ({
   plugins: [markdownAsText],
+  test: { testTimeout: 90_000, hookTimeout: 90_000, maxWorkers: 3, ...test },
+});
+
+export default defineConfig({
   test: {
-    include: ['{packages,services}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
-    exclude: ['test/{clis,browser,forges}/**', 'test/cluster/**', 'test/{package,compose}/**', '**/node_modules/**'],
     globalSetup: 'test/support/test-tools.ts',
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
     maxWorkers: 3,
-    // Loading the packages anew for each file would take a third of the suite's time.
-    isolate: false,
+    projects: [
+      project({
+        name: 'shared',
+        include: ALL,
+        exclude: [...WITH_OWN_COMMAND, ...ISOLATED],
+        isolate: false,
+        unstubEnvs: true,
+        restoreMocks: true,
+      }),
+      project({ name: 'isolated', include: ISOLATED, exclude: WITH_OWN_COMMAND }),
+    ],
   },
 });

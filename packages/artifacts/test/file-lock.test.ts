@@ -18,7 +18,8 @@ test('a lock keeps another process out until its holder is killed', async () => 
     stdin: { contents, resolveDir: cwd },
     bundle: true,
     platform: 'node',
-    packages: 'external',
+    external: ['better-sqlite3'],
+    logLevel: 'error',
     write: false,
   });
   const holder = spawn(process.execPath, ['--input-type=commonjs', '-e', built.outputFiles[0].text, file], { cwd });

@@ -51,10 +51,10 @@ test('only new TODOs count against the limit', async () => {
 test('a change to ordinary source starts no git process', async () => {
   const job = await new JobBench(FILES).workJob('echo 1 >> src/sum.js', { standards: standards() });
   const { change } = await attempt(job);
-  const started = vi.spyOn(Git.prototype, 'start');
+  const starts = ['run', 'stream'].map((method) => vi.spyOn(Git.prototype, method));
   expect(await inspectChange(job.workspace, job.order.payload, change.commit)).toEqual({
     shortcoming: null,
     concerns: [],
   });
-  expect(started).not.toHaveBeenCalled();
+  for (const start of starts) expect(start).not.toHaveBeenCalled();
 });
