@@ -22,11 +22,22 @@ export function withOwnKeys(role: Place): Place {
     const key = snakeCase(written);
     if (key === 'readonly') return [['read_only', value]];
     if (key === 'permission_mode' && value === 'plan') return [['read_only', true]];
+    if (isOpenCodeSwitches(key, value)) return [];
     if (key !== 'max_turns' && key !== 'mode') return [[written, value]];
     role.at(written).notice(`the key ${quoted(written)} means nothing to Crewbus here, and is ignored`);
     return [];
   });
-  return role.holding(Object.fromEntries(entries));
+  const off = Object.entries(role.value).flatMap(([key, value]) =>
+    isOpenCodeSwitches(key, value)
+      ? Object.keys(value).filter((tool) => value[tool] === false || value[tool] === 'deny')
+      : [],
+  );
+  return role.holding(Object.fromEntries(off.length > 0 ? [...entries, ['disallowed_tools', off]] : entries));
+}
+
+/** OpenCode gives every tool but those that one of these two mappings turns off. */
+function isOpenCodeSwitches(key: string, value: unknown): value is Record<string, unknown> {
+  return (key === 'tools' || key === 'permission') && isMapping(value);
 }
 
 /** Claude Code writes and accepts one-line descriptions with `: ` in them, which YAML doesn't. */

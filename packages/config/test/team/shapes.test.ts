@@ -145,3 +145,11 @@ test.each(['permissionMode: plan', 'readonly: true'])("a CLI's own role file wit
   expect(team.agents[0]?.rights.write).toBe(false);
   expect(notices[0]).toMatch(/^scout.md:2: the key "maxTurns" .* ignored/);
 });
+
+test.each([
+  ['tools: { write: false, edit: false, bash: true }', { read: true, write: false, run: true }],
+  ['permission: { edit: allow, bash: deny }', { read: true, write: true, run: false }],
+])("OpenCode's role file with %s has the rights that it leaves on", async (line, rights) => {
+  const { team } = await loadText('agents: [scout.md]', ['claude'], { 'scout.md': `---\n${line}\n---\nLook around.` });
+  expect(team.agents[0]?.rights).toEqual(rights);
+});

@@ -49,6 +49,14 @@ export class Field {
     return this.value.map((value, index) => this.child(index, value));
   }
 
+  /** As `items`, but a mapping of mappings is a list whose keys are its items' `key`. */
+  keyedItems(key: string): Field[] {
+    const entries = this.isMapping ? Object.entries(this.value ?? {}) : [];
+    if (entries.length === 0 || !entries.every(([name, value]) => this.child(name, value).isMapping))
+      return this.items();
+    return entries.map(([name, value]) => this.child(name, { [key]: name, ...Object(value) }));
+  }
+
   /** As `items`, but one line of text is cut at its commas, outside braces. */
   commaItems(): Field[] {
     if (typeof this.value !== 'string' || this.value.length > LIMITS.excerptLength) return this.items();

@@ -31,7 +31,7 @@ export function readPlan(raw: unknown, team: Team): PlanReading {
 }
 
 function readTasks(list: Field, team: Team, writing: Map<string, boolean>): Task[] {
-  const entries = list.items();
+  const entries = list.keyedItems('id');
   if (entries.length === 0) list.fault('the plan has no tasks; list at least one under "tasks", each with an id');
   if (entries.length <= LIMITS.tasks) return linkTasks(entries.flatMap((entry) => readTask(entry, team, writing)));
   list.fault(`the plan has ${entries.length} tasks, and the limit is ${LIMITS.tasks}; split it into several runs`);

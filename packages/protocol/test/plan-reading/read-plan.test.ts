@@ -132,3 +132,13 @@ test("takes other tools' words for a task's text, scope and order", () => {
     { depends_on: ['b'] },
   ]);
 });
+
+test('tasks may be keyed by their ids', () => {
+  const keyed = { tasks: { a: { files: ['a'] }, b: { depends_on: 'a' } } };
+  expect(planOf(keyed)).toEqual(
+    planOf([
+      { id: 'a', files: ['a'] },
+      { id: 'b', depends_on: 'a' },
+    ]),
+  );
+});
