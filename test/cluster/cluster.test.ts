@@ -15,6 +15,8 @@ async function settled(cluster) {
   await eventually(async () => (await cluster.http('/api/runners')).length).toBe(2);
   const copies = async () => Object.values(await cluster.streams()).map((stream) => stream.copies);
   await eventually(copies).toEqual([3, 3, 3, 3, 3, 3]);
+  // The cluster itself, and the consumers: the planner's two, the merger's and one for each runner.
+  await eventually(() => cluster.groups()).toEqual([3, 3, 3, 3, 3, 3]);
 }
 
 test("a run outlasts the death of its stream's leader and a runner that is cut off, and each task lands once", async () => {
@@ -78,6 +80,9 @@ test("a submission made while the planner is down outlasts the death of its stre
   await cluster.kill(cluster.planner);
   cluster.startPlanner();
   await settled(cluster);
+  // A NATS 2.9 cluster that loses its leader in its first seconds may never elect another, so it does some work first.
+  await cluster.crewbus('submit', '--plan', `${project.root}/plan.json`, '--wait');
+  await settled(cluster);
   await cluster.kill(cluster.planner);
 
   const publish = `
@@ -95,7 +100,7 @@ test("a submission made while the planner is down outlasts the death of its stre
 
   await cluster.kill((await cluster.streams()).CREWBUS_SUBMISSIONS.leader);
   cluster.startPlanner();
-  await eventually(async () => (await cluster.http('/api/runs')).map(({ status }) => status)).toEqual(['done']);
+  await eventually(async () => (await cluster.http('/api/runs')).map(({ status }) => status)).toEqual(['done', 'done']);
   await eventually(async () => (await cluster.streams()).CREWBUS_SUBMISSIONS?.messages).toBe(0);
-  expect(await cluster.http('/api/runs')).toHaveLength(1);
+  expect(await cluster.http('/api/runs')).toHaveLength(2);
 });

@@ -119,6 +119,17 @@ export async function newCluster(tasks, team, replicasAtFirst = 3) {
       );
       return Object.fromEntries(led);
     },
+    /** How many servers are up to date with the leader of the cluster itself, and of each queue's consumer. */
+    async groups() {
+      const reports = await Promise.all(brokers.map(({ address }) => get(`http://${address}:8222/jsz?consumers=true`)));
+      return reports.flatMap(({ meta_cluster, account_details = [] }, index) => {
+        const streams = account_details.flatMap(({ stream_detail = [] }) => stream_detail);
+        const queues = streams.filter(({ name }) => name.startsWith('CREWBUS_'));
+        const consumers = queues.flatMap(({ consumer_detail = [] }) => consumer_detail).map(({ cluster }) => cluster);
+        const led = [meta_cluster, ...consumers].filter((group) => group?.leader === brokers[index].name);
+        return led.map(({ replicas = [] }) => 1 + replicas.filter(({ current }) => current).length);
+      });
+    },
     /** The lines that the scripts on a host have written to its own `$BOARD/name`. */
     posted(host, name) {
       const file = `${host.folder}/board/${name}`;

@@ -1,6 +1,6 @@
 import type { Fault } from '../adapters/adapter.ts';
 
-const STATUS = /(?:status(?: code)?|code|error|http|details)["'\\]*[:=\s]+([45]\d\d)\b/i;
+const STATUS = /(?:status(?: code)?|code|error|http|details)["'\\]*[:=\s]+["'\\]*([45]\d\d)\b/i;
 const LOGIN =
   /not logged in|run \/login|log ?in again|sign in again|unauthori[sz]ed|unauthenticated|authentication|api[ _-]?key (is )?(not valid|invalid|missing)|(invalid|incorrect|missing) (x-)?api[ _-]?key|token (has |is )?(expired|revoked)|auth (method|type)/i;
 const LIMIT =

@@ -3,6 +3,7 @@ import { classifyFault, statedWaitSeconds } from '../../src/run/classify-fault.t
 
 test.each([
   ['unexpected status 401 Unauthorized', 'login'],
+  ['Internal error {"details":"401 Refused"}', 'login'],
   ['Not logged in · Please run /login', 'login'],
   ['Your refresh token has expired', 'login'],
   ['[API Error: 429 Slow down]', 'rate_limit'],
