@@ -93,7 +93,7 @@ export class Runner {
     const { source, slots, artifacts, bus, logger } = this.parts;
     const folder = this.folderOf(order.context.lease);
     const slot = slots.take(`${order.context.run_id} ${order.context.task}`);
-    if (order.type === 'task_assigned') this.starts.begin(order.context.lease);
+    if (order.type === 'task_assigned') this.starts.begin(order.context.lease, order.payload.waiting);
     try {
       await bus.artifacts.downloadPatiently(order.payload, signal);
       await source.provideFor(order, signal);

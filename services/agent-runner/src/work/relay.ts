@@ -28,8 +28,7 @@ export class Relay {
     this.agentEnd = { usage };
     if (!this.isWorthIt) return;
     this.tell(usage);
-    const { waiting, awaited } = this.job.order.payload;
-    if (waiting > 0 && !awaited) await this.job.starts.giveWay();
+    if (!this.job.order.payload.awaited) await this.job.starts.giveWay();
   }
 
   end(): void {
