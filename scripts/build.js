@@ -6,30 +6,12 @@ import { withCodeCache } from '../bin/code-cache.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
-// Fastify takes longer to load than all the rest of a planner, so it has a bundle of its own, loaded at the first request.
-const lazyHttpApp = {
-  name: 'lazy-http-app',
+/** Sends a dynamic import to a bundle of its own, so that only those who use it pay for loading it. */
+const lazy = (filter, path) => ({
+  name: `lazy ${path}`,
   setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\/http-app\.ts$/ }, () => ({ path: './http-app.js', external: true })),
-};
-
-// No other command should pay for loading the MCP SDK.
-const lazyMcp = {
-  name: 'lazy-mcp',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /\/mcp\/serve-mcp\.ts$/ }, ({ kind }) =>
-      kind === 'dynamic-import' ? { path: './mcp.js', external: true } : undefined,
-    ),
-};
-
-// Nor should any team that has no ACP agent pay for that SDK.
-const lazyAcp = {
-  name: 'lazy-acp',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^@agentclientprotocol\/sdk$/ }, ({ kind }) =>
-      kind === 'dynamic-import' ? { path: './acp-sdk.js', external: true } : undefined,
-    ),
-};
+    bundler.onResolve({ filter }, ({ kind }) => (kind === 'dynamic-import' ? { path, external: true } : undefined)),
+});
 
 const programs = build({
   absWorkingDir: root,
@@ -44,7 +26,12 @@ const programs = build({
     mcp: 'packages/cli/src/mcp/serve-mcp.ts',
     'http-app': 'packages/http-api/src/http-app.ts',
   },
-  plugins: [lazyHttpApp, lazyMcp, lazyAcp],
+  plugins: [
+    // Fastify takes longer to load than all the rest of a planner.
+    lazy(/^\.\/http-app\.ts$/, './http-app.js'),
+    lazy(/\/mcp\/serve-mcp\.ts$/, './mcp.js'),
+    lazy(/^@agentclientprotocol\/sdk$/, './acp-sdk.js'),
+  ],
   outdir: 'dist',
   bundle: true,
   // Node 20 can keep compiled code for a script, but not for a module.

@@ -13,7 +13,7 @@ const WORTH_SPECULATING_MS = 200;
 /** A batch that has run for less than this share of the checks' time is started again, with the tasks that came since. */
 const RESTART_WITHIN = 0.25;
 
-type MergeJob = Extract<MergerJob, { kind: 'merge' }>;
+export type MergeJob = Extract<MergerJob, { kind: 'merge' }>;
 
 interface Running {
   readonly lease: string;

@@ -1,11 +1,9 @@
 import type { CheckRun, Fact, MergerReport, VerifiedMerge } from '@crewbus/protocol';
 import { lastAttempt, taskOf } from '../queries.ts';
-import type { MergerJob, RunState } from '../state.ts';
-import { suspectsOf, unverifiedOf } from './merge-queue.ts';
+import type { RunState } from '../state.ts';
+import { type MergeJob, suspectsOf, unverifiedOf } from './merge-queue.ts';
 import { rejectAnswer } from './on-orchestrator-report.ts';
 import { finish } from './run-status.ts';
-
-type MergeJob = Extract<MergerJob, { kind: 'merge' }>;
 
 export function passedAll(commands: readonly string[], checks: readonly CheckRun[]): boolean {
   return commands.every((command) =>
