@@ -1,5 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { eventSchema, type RunEvent } from '@crewbus/protocol';
+import * as z from 'zod';
 import { DamagedLogError } from './errors.ts';
 
 export interface LogRow {
@@ -11,9 +12,20 @@ export interface LogRow {
   readonly hash: string;
 }
 
+/** A compiled schema is several times quicker, but compiling takes longer than reading a short log. */
+const COMPILE_AFTER_EVENTS = 10_000;
+let eventsParsed = 0;
+let schema = eventSchema;
+
+function schemaForNextEvent(): typeof eventSchema {
+  eventsParsed += 1;
+  if (eventsParsed === COMPILE_AFTER_EVENTS) schema = z.compile(eventSchema);
+  return schema;
+}
+
 /** `previous` is the hash of the run's event before this one, and is empty for its first. */
 export function hashOf(previous: string, body: string): string {
-  return createHash('sha256').update(`${previous}\n${body}`).digest('hex');
+  return hash('sha256', `${previous}\n${body}`);
 }
 
 /** The row's event, if the row follows on from `previous`. */
@@ -31,7 +43,7 @@ export function parseEvent(row: LogRow): RunEvent {
   } catch {
     throw new DamagedLogError(row.seq, 'is not JSON');
   }
-  const { data: event, error } = eventSchema.safeParse(json);
+  const { data: event, error } = schemaForNextEvent().safeParse(json);
   if (!event) {
     const [issue] = error.issues;
     throw new DamagedLogError(row.seq, `is not a valid event (${issue?.path.join('.')}: ${issue?.message})`);

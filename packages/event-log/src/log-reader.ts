@@ -7,6 +7,10 @@ import { type LogRow, parseEvent, verifyLink } from './chain.ts';
 import { formatOf } from './schema.ts';
 
 const PAGE_ROWS = 1000;
+/** Few enough to be garbage by the next collection, which then has nothing to copy. */
+const ROWS_AT_ONCE = 100;
+
+type RawRow = [seq: number, type: string, body: string, hash: string];
 
 /** Reads the log in a state folder, whether or not a planner is writing it. */
 export class LogReader {
@@ -49,12 +53,13 @@ export class LogReader {
 
   /** As they are stored, unchecked. Read in pages, so that a slow consumer holds no lock on the file. */
   *rows(runId: string, afterSeq = 0): Generator<LogRow> {
-    const page = `SELECT * FROM events WHERE run_id = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`;
+    const page = `SELECT seq, type, body, hash FROM events WHERE run_id = ? AND seq > ? ORDER BY seq LIMIT ${ROWS_AT_ONCE}`;
     for (let after = afterSeq, isFull = true; isFull; ) {
-      const rows = this.all(page, runId, after) as LogRow[];
-      yield* rows;
-      isFull = rows.length === PAGE_ROWS;
-      after = rows.at(-1)?.seq ?? after;
+      // The driver makes arrays much faster than objects.
+      const rows = namingFile(this.database.name, () => this.sql(page).raw().all(runId, after)) as RawRow[];
+      for (const [seq, type, body, hash] of rows) yield { seq, run_id: runId, type, body, hash };
+      isFull = rows.length === ROWS_AT_ONCE;
+      after = rows.at(-1)?.[0] ?? after;
     }
   }
 

@@ -18,6 +18,16 @@ test('reads a log of several pages, from the start or from any event', () => {
   expect([...reader.events('one', 1998)]).toEqual([event(1999), event(2000)]);
 });
 
+test('an event is read the same, and judged the same, at the end of a long log', () => {
+  const sound = [...events(10_001), { ...event(10_002), unknown: true }];
+  const read = [];
+  const reader = logOf([...sound, { ...event(10_003), at: 'yesterday' }]).reader();
+  expect(() => {
+    for (const each of reader.events('one')) read.push(each);
+  }).toThrow(/event 10003 .*is not a valid event \(at: /);
+  expect(read.slice(-2)).toEqual([event(10_001), event(10_002)]);
+});
+
 test('any text comes back as it went in', () => {
   const odd = event(1, 'one', '说明 \u0000 \ud800 \r\n \'"; DROP TABLE events');
   expect([...logOf([odd]).reader().events('one')]).toEqual([odd]);

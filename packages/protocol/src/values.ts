@@ -3,7 +3,7 @@ import * as z from 'zod';
 /** Safe as a NATS subject token, a file name and a part of a git ref. */
 export const tokenSchema = z.string().regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$/);
 
-export const gitIdSchema = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+export const gitIdSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 
 export const sha256Schema = z.string().regex(/^[0-9a-f]{64}$/);
 

@@ -217,7 +217,7 @@ export interface RunState {
   /** Tasks that need an agent and whose dependencies are DONE, the most urgent first. */
   readonly ready: ReadyQueue;
   /** Tasks in flight, from ASSIGNED to APPROVED and not held for a person, which keep others off their files. */
-  readonly claims: readonly string[];
+  readonly claims: readonly TaskState[];
   readonly inReview: readonly string[];
   readonly mergeQueue: readonly string[];
 

@@ -48,7 +48,7 @@ function checkIndexes(state: RunState): void {
     const isInFlight = !needsAgent && phase !== 'DONE' && !task.blocked;
     const isReady = needsAgent && unmetDependencies(state, task).length === 0;
     must(ready.includes(id) === isReady, 'the ready tasks are indexed');
-    must(state.claims.includes(id) === isInFlight, 'the tasks in flight are indexed');
+    must(state.claims.includes(task) === isInFlight, 'the tasks in flight are indexed');
     must(state.inReview.includes(id) === (phase === 'REVIEWING' && !task.blocked), 'the tasks in review are indexed');
     must(state.mergeQueue.includes(id) === (phase === 'APPROVED'), 'the approved tasks are indexed');
     const hasLease = state.jobs.has(task.attempts.at(-1)?.lease ?? '');

@@ -36,7 +36,7 @@ export function* chainOf(record: RunRecord, lastSeq = Number.POSITIVE_INFINITY):
     if (row.seq > lastSeq) return;
     const event = verifyLink(previous.hash, row);
     if (row.seq <= previous.seq) throw new DamagedLogError(row.seq, `comes after event ${previous.seq}`);
-    yield { ...row, event };
+    yield { seq: row.seq, run_id: row.run_id, type: row.type, body: row.body, hash: row.hash, event };
     previous = row;
   }
 }

@@ -1,20 +1,15 @@
 import type { CheckRun } from '@crewbus/protocol';
-import type { RunState } from '../state.ts';
-import type { Evolvers } from './index.ts';
+import type { Draft, Evolvers } from './draft.ts';
 import { closeJob, openJob } from './ledger.ts';
 import { updateAttempt } from './task-table.ts';
-
-function recordChecks(state: RunState, tasks: readonly string[], mergeChecks: CheckRun[]): RunState {
-  return tasks.reduce((at, task) => updateAttempt(at, task, { mergeChecks }), state);
-}
 
 function durationOf(runs: CheckRun[]): number {
   return runs.reduce((sum, { stage, duration_ms }) => sum + (stage === 'check' ? duration_ms : 0), 0);
 }
 
-/** The run's branch may move on while a part of it is being landed. */
-function headToLand(state: RunState, lease: string): string | null {
-  const job = state.jobs.get(lease);
+/** Returns the tip that was to land, since the run's branch may have moved on meanwhile. */
+function closeLandingJob(state: Draft, lease: string): string | null {
+  const job = closeJob(state, lease);
   return job?.kind === 'land' || job?.kind === 'land_move' ? job.head : null;
 }
 
@@ -23,12 +18,10 @@ export const branchEvolvers = {
 
   base_checked(state, { lease, branch, commit, tree, checks, setback }) {
     const move = { branch: state.request.branch, from: null, to: commit, parcel: null };
-    return {
-      ...closeJob(state, lease),
-      base: { branch, commit, tree, checks, setback },
-      pendingMoves: state.request.mode === 'work' ? [{ move, commits: [] }] : [],
-      checksMs: durationOf(checks),
-    };
+    closeJob(state, lease);
+    state.base = { branch, commit, tree, checks, setback };
+    state.pendingMoves = state.request.mode === 'work' ? [{ move, commits: [] }] : [];
+    state.checksMs = durationOf(checks);
   },
 
   merge_requested: (state, { lease, onto, tasks, at, seq, recheck = false }) =>
@@ -37,55 +30,53 @@ export const branchEvolvers = {
   merge_verified(state, { lease, parcel, commits, checks }) {
     const from = state.pendingMoves.at(-1)?.move.to ?? state.head;
     const move = { branch: state.request.branch, from, to: parcel.commit, parcel };
-    const tasks = commits.map(({ task }) => task);
-    return {
-      ...recordChecks(closeJob(state, lease), tasks, checks),
-      pendingMoves: [...state.pendingMoves, { move, commits }],
-      checksMs: durationOf(checks),
-    };
+    closeJob(state, lease);
+    for (const { task } of commits) updateAttempt(state, task, { mergeChecks: checks });
+    state.pendingMoves = [...state.pendingMoves, { move, commits }];
+    state.checksMs = durationOf(checks);
   },
 
   merge_failed(state, { lease, tasks, setback, checks, seq }) {
-    const job = state.jobs.get(lease);
+    const job = closeJob(state, lease);
     const rechecks = job?.kind === 'merge' && job.recheck ? (state.failedBatch?.rechecks ?? 0) + 1 : 0;
     // Of these tasks, only the last can come to be blamed for this very failure.
-    const noted = recordChecks(closeJob(state, lease), tasks.slice(-1), checks);
-    return { ...noted, failedBatch: { tasks, seq, setback, checks, rechecks } };
+    for (const task of tasks.slice(-1)) updateAttempt(state, task, { mergeChecks: checks });
+    state.failedBatch = { tasks, seq, setback, checks, rechecks };
   },
 
-  check_flaked: (state, event) => ({ ...state, flakes: [...state.flakes, event] }),
+  check_flaked(state, event) {
+    state.flakes = [...state.flakes, event];
+  },
 
   move_requested(state, { lease, seq }) {
     const [next] = state.pendingMoves;
     if (!next) throw new Error(`event ${seq} asks to move the branch, but nothing was verified`);
-    return openJob(state, lease, { kind: 'move', move: next.move });
+    openJob(state, lease, { kind: 'move', move: next.move });
   },
 
-  move_refused: (state, { lease }) => closeJob(state, lease),
+  move_refused: (state, { lease }) => void closeJob(state, lease),
 
-  branch_moved: (state, { lease, from, to }) => ({
-    ...closeJob(state, lease),
-    head: to,
-    pendingMoves: state.pendingMoves.slice(1),
+  branch_moved(state, { lease, from, to }) {
+    closeJob(state, lease);
+    state.head = to;
+    state.pendingMoves = state.pendingMoves.slice(1);
     // The contracts are the first commit, since no task starts before they have landed.
-    contractsPending: from === null && state.contractsPending,
-  }),
+    state.contractsPending &&= from === null;
+  },
 
-  land_requested: (state, { lease, squash, head, at }) => ({
-    ...openJob(state, lease, { kind: 'land', squash, head, at }),
-    landing: { kind: 'open' },
-  }),
+  land_requested(state, { lease, squash, head, at }) {
+    openJob(state, lease, { kind: 'land', squash, head, at });
+    state.landing = { kind: 'open' };
+  },
 
   land_verified: (state, { lease, move_lease, move }) =>
-    openJob(closeJob(state, lease), move_lease, { kind: 'land_move', move, head: headToLand(state, lease) }),
+    openJob(state, move_lease, { kind: 'land_move', move, head: closeLandingJob(state, lease) }),
 
-  land_refused: (state, { lease, reason, detail }) => ({
-    ...closeJob(state, lease),
-    landing: { kind: 'refused', reason, detail, head: headToLand(state, lease) },
-  }),
+  land_refused(state, { lease, reason, detail }) {
+    state.landing = { kind: 'refused', reason, detail, head: closeLandingJob(state, lease) };
+  },
 
-  run_landed: (state, { lease, branch, commit }) => ({
-    ...closeJob(state, lease),
-    landing: { kind: 'landed', branch, commit, head: headToLand(state, lease) },
-  }),
+  run_landed(state, { lease, branch, commit }) {
+    state.landing = { kind: 'landed', branch, commit, head: closeLandingJob(state, lease) };
+  },
 } satisfies Partial<Evolvers>;

@@ -1,12 +1,11 @@
-import type { EventOf, EventType, RunEvent } from '@crewbus/protocol';
+import type { RunEvent } from '@crewbus/protocol';
 import type { RunState } from '../state.ts';
 import { branchEvolvers } from './branch.ts';
+import { type Draft, draftOf, type Evolvers, finished } from './draft.ts';
 import { planningEvolvers } from './planning.ts';
 import { reviewEvolvers } from './reviews.ts';
 import { initialState, runEvolvers } from './run.ts';
 import { taskEvolvers } from './tasks.ts';
-
-export type Evolvers = { [Type in EventType]: (state: RunState, event: EventOf<Type>) => RunState };
 
 const evolvers: Omit<Evolvers, 'run_requested'> = {
   ...runEvolvers,
@@ -18,17 +17,24 @@ const evolvers: Omit<Evolvers, 'run_requested'> = {
 
 /** Applies what happened, and judges nothing: old logs must fold the same under every later `decide`. */
 export function evolve(state: RunState | undefined, event: RunEvent): RunState {
-  if (event.type === 'run_requested') {
-    if (state) throw new Error(`event ${event.seq} starts run ${event.run_id} a second time`);
-    return initialState(event);
-  }
-  if (!state) throw new Error(`event ${event.seq} comes before the start of run ${event.run_id}`);
-  const apply = evolvers[event.type] as (state: RunState, event: RunEvent) => RunState;
-  return { ...apply(state, event), lastSeq: event.seq, lastAt: event.at };
+  return finished(applied(state && draftOf(state), event));
 }
 
+/** The same as `evolve` for each event in turn, but with one copy of the state for them all. */
 export function fold(events: Iterable<RunEvent>, from?: RunState): RunState | undefined {
-  let state = from;
-  for (const event of events) state = evolve(state, event);
-  return state;
+  let draft: Draft | undefined;
+  for (const event of events) draft = applied(draft ?? (from && draftOf(from)), event);
+  return draft ? finished(draft) : from;
+}
+
+function applied(draft: Draft | undefined, event: RunEvent): Draft {
+  if (event.type === 'run_requested') {
+    if (draft) throw new Error(`event ${event.seq} starts run ${event.run_id} a second time`);
+    return draftOf(initialState(event));
+  }
+  if (!draft) throw new Error(`event ${event.seq} comes before the start of run ${event.run_id}`);
+  (evolvers[event.type] as (state: Draft, event: RunEvent) => void)(draft, event);
+  draft.lastSeq = event.seq;
+  draft.lastAt = event.at;
+  return draft;
 }

@@ -1,28 +1,28 @@
 import type { Usage } from '@crewbus/protocol';
-import type { Job, RunState } from '../state.ts';
+import type { Job, Spending } from '../state.ts';
+import type { Draft } from './draft.ts';
 
-export function openJob(state: RunState, lease: string, job: Job): RunState {
-  return { ...state, jobs: new Map(state.jobs).set(lease, job) };
+export function openJob(state: Draft, lease: string, job: Job): void {
+  state.jobs.set(lease, job);
 }
 
-export function closeJob(state: RunState, lease: string): RunState {
-  const jobs = new Map(state.jobs);
-  jobs.delete(lease);
-  return { ...state, jobs };
+/** Returns the job, if it was open. */
+export function closeJob(state: Draft, lease: string, usage: Usage | null = null): Job | undefined {
+  const job = state.jobs.get(lease);
+  state.jobs.delete(lease);
+  state.spending = withUsage(state.spending, usage);
+  return job;
 }
 
-export function spend(state: RunState, usage: Usage | null): RunState {
-  if (!usage) return state;
-  const { usd, tokens, pricedJobs, unpricedJobs } = state.spending;
+export function withUsage(spending: Spending, usage: Usage | null): Spending {
+  if (!usage) return spending;
+  const { usd, tokens, pricedJobs, unpricedJobs } = spending;
   const used = usage.tokens ? usage.tokens.input + usage.tokens.cached_input + usage.tokens.output : 0;
   return {
-    ...state,
-    spending: {
-      usd: addDollars(usd, usage.cost_usd ?? 0),
-      tokens: tokens + used,
-      pricedJobs: pricedJobs + Number(usage.cost_usd !== null),
-      unpricedJobs: unpricedJobs + Number(usage.cost_usd === null),
-    },
+    usd: addDollars(usd, usage.cost_usd ?? 0),
+    tokens: tokens + used,
+    pricedJobs: pricedJobs + Number(usage.cost_usd !== null),
+    unpricedJobs: unpricedJobs + Number(usage.cost_usd === null),
   };
 }
 

@@ -1,20 +1,20 @@
 import type { EventOf, Finding, ReviewOutcome } from '@crewbus/protocol';
 import { lastAttempt, taskOf } from '../queries.ts';
-import type { Attempt, Review, RunState, Vote } from '../state.ts';
-import type { Evolvers } from './index.ts';
-import { closeJob, openJob, spend } from './ledger.ts';
-import { unblock, withoutInquiryAbout } from './planning.ts';
+import type { Attempt, Review, Vote } from '../state.ts';
+import type { Draft, Evolvers } from './draft.ts';
+import { closeJob, openJob } from './ledger.ts';
+import { dropInquiryAbout, unblock } from './planning.ts';
 import { newAttempt, updateAttempt, updateTask } from './task-table.ts';
 
 /** The review may be of an earlier attempt, when its report comes late. */
-export function updateReview(state: RunState, id: string, lease: string, changes: Partial<Review>): RunState {
+export function updateReview(state: Draft, id: string, lease: string, changes: Partial<Review>): void {
   const attempt = taskOf(state, id).attempts.find(({ reviews }) => reviews.some((review) => review.lease === lease));
   const reviews = attempt?.reviews.map((review) => (review.lease === lease ? { ...review, ...changes } : review));
-  return attempt ? updateAttempt(state, id, { reviews }, attempt.lease) : state;
+  if (attempt) updateAttempt(state, id, { reviews }, attempt.lease);
 }
 
-function withVote(state: RunState, id: string, vote: Vote): RunState {
-  return updateAttempt(state, id, { votes: [...lastAttempt(taskOf(state, id)).votes, vote] });
+function addVote(state: Draft, id: string, vote: Vote): void {
+  updateAttempt(state, id, { votes: lastAttempt(taskOf(state, id)).votes.concat(vote) });
 }
 
 function voteOf(reviewer: string, outcome: ReviewOutcome): Vote | null {
@@ -29,28 +29,37 @@ function submittedAttempt({ change, at, seq }: EventOf<'change_submitted'>): Att
 }
 
 export const reviewEvolvers = {
-  change_submitted: (state, event) =>
-    updateTask({ ...state, documents: event.documents }, event.task, {
-      phase: 'REVIEWING',
-      attempts: [submittedAttempt(event)],
-    }),
+  change_submitted(state, event) {
+    state.documents = event.documents;
+    updateTask(state, event.task, { phase: 'REVIEWING', attempts: [submittedAttempt(event)] });
+  },
 
   review_assigned(state, { task, lease, runner, instance, reviewer, at }) {
-    const evidence = { outcome: null, prompts: [], report: null, transcript: null, usage: null };
-    const review = { reviewer, lease, assignedAt: at, endedAt: null, forgiven: false, ...evidence };
-    const noted = updateAttempt(state, task, { reviews: [...lastAttempt(taskOf(state, task)).reviews, review] });
-    return openJob(noted, lease, { kind: 'review', place: { runner, instance }, task, reviewer });
+    const review: Review = {
+      reviewer,
+      lease,
+      assignedAt: at,
+      endedAt: null,
+      forgiven: false,
+      outcome: null,
+      prompts: [],
+      report: null,
+      transcript: null,
+      usage: null,
+    };
+    updateAttempt(state, task, { reviews: lastAttempt(taskOf(state, task)).reviews.concat(review) });
+    openJob(state, lease, { kind: 'review', place: { runner, instance }, task, reviewer });
   },
 
   review_finished(state, { task, lease, reviewer, at, outcome, prompts, report, transcript, usage }) {
-    const evidence = { endedAt: at, outcome, prompts, report, transcript, usage };
-    const finished = updateReview(spend(closeJob(state, lease), usage), task, lease, evidence);
+    closeJob(state, lease, usage);
+    updateReview(state, task, lease, { endedAt: at, outcome, prompts, report, transcript, usage });
     const vote = voteOf(reviewer, outcome);
-    return vote ? withVote(finished, task, vote) : finished;
+    if (vote) addVote(state, task, vote);
   },
 
   reviewer_excused: (state, { task, reviewer, verdict, reason }) =>
-    withVote(state, task, { reviewer, verdict, findings: [], reason }),
+    addVote(state, task, { reviewer, verdict, findings: [], reason }),
 
   review_concluded: (state, { task, verdict, strategies, reason }) =>
     updateAttempt(state, task, { conclusion: { verdict, strategies, reason } }),
@@ -61,33 +70,31 @@ export const reviewEvolvers = {
     const asked = votes.flatMap(({ verdict, reason }) =>
       verdict === 'QUESTION' ? `A reviewer asked: ${reason}\n` : [],
     );
-    const reopened = updateAttempt(state, task, {
+    updateAttempt(state, task, {
       votes: votes.filter(({ verdict }) => verdict === 'PASS' || verdict === 'FAIL'),
       reviews: reviews.map((review) => ({ ...review, forgiven: true })),
       conclusion: null,
       setback: null,
     });
     const guidance = answer === null ? [] : [`${asked.join('')}A person answered: ${answer}`];
-    return updateTask(reopened, task, {
-      phase: 'REVIEWING',
-      blocked: null,
-      guidance: [...blocked.guidance, ...guidance],
-    });
+    updateTask(state, task, { phase: 'REVIEWING', blocked: null, guidance: [...blocked.guidance, ...guidance] });
   },
 
   approval_requested(state, { task, reasons }) {
-    const blocked = { reason: `needs a person's approval: ${reasons.join('; ')}`, waitsFor: 'person' } as const;
-    return updateTask(updateAttempt(state, task, { heldFor: reasons }), task, { blocked });
+    const reason = `needs a person's approval: ${reasons.join('; ')}`;
+    updateAttempt(state, task, { heldFor: reasons });
+    updateTask(state, task, { blocked: { reason, waitsFor: 'person' } });
   },
 
-  change_approved: (state, { task, by, at, overrules }) =>
-    updateAttempt(withoutInquiryAbout(state, task), task, { signOff: { by, at, overrules } }),
+  change_approved(state, { task, by, at, overrules }) {
+    dropInquiryAbout(state, task);
+    updateAttempt(state, task, { signOff: { by, at, overrules } });
+  },
 
   change_rejected(state, { task, by, reason }) {
     const findings = lastAttempt(taskOf(state, task)).setback?.detail;
     const detail = [reason, findings].filter(Boolean).join('\n\n');
-    const setback = { cause: 'rejected', reason: `${by} rejected it`, detail } as const;
-    const rejected = updateAttempt(state, task, { setback });
-    return unblock(rejected, task, reason ? [`A person rejected an earlier attempt: ${reason}`] : []);
+    updateAttempt(state, task, { setback: { cause: 'rejected', reason: `${by} rejected it`, detail } });
+    unblock(state, task, reason ? [`A person rejected an earlier attempt: ${reason}`] : []);
   },
 } satisfies Partial<Evolvers>;

@@ -1,7 +1,8 @@
 import type { EventOf } from '@crewbus/protocol';
 import { Map as PersistentMap } from 'immutable';
-import type { RunState } from '../state.ts';
-import type { Evolvers } from './index.ts';
+import type { RunState, RunStatus } from '../state.ts';
+import type { Draft, Evolvers } from './draft.ts';
+import { newInquiry } from './planning.ts';
 import { readyQueueOf } from './ready-queue.ts';
 
 export function initialState(request: EventOf<'run_requested'>): RunState {
@@ -28,7 +29,7 @@ export function initialState(request: EventOf<'run_requested'>): RunState {
     roles: [],
     contractsPending: false,
     contractChanges: [],
-    inquiries: [{ inquiry: { kind: 'plan' }, rejections: 0, rejected: null, mishaps: 0, limitedAt: [] }],
+    inquiries: [newInquiry({ kind: 'plan' })],
     replans: 0,
     tasks: PersistentMap(),
     unfinished: 0,
@@ -45,29 +46,41 @@ export function initialState(request: EventOf<'run_requested'>): RunState {
   };
 }
 
+function setStatus(state: Draft, status: RunStatus, reason: string | null, paused = state.paused): void {
+  state.status = status;
+  state.reason = reason;
+  state.paused = paused;
+}
+
 export const runEvolvers = {
-  run_waiting: (state, { reason }) => ({ ...state, status: 'waiting', reason }),
-  run_continued: (state) => ({ ...state, status: 'running', reason: null }),
-  run_paused: (state, { cause, reason }) => ({ ...state, status: 'waiting', paused: cause, reason }),
-  run_resumed: (state, { team, supervisor }) => ({
-    ...state,
-    status: 'running',
-    paused: null,
-    reason: null,
-    team: team ?? state.team,
+  run_waiting: (state, { reason }) => setStatus(state, 'waiting', reason),
+  run_continued: (state) => setStatus(state, 'running', null),
+  run_paused: (state, { cause, reason }) => setStatus(state, 'waiting', reason, cause),
+  run_finished: (state, { status, reason }) => setStatus(state, status, reason, null),
+
+  run_resumed(state, { team, supervisor }) {
+    setStatus(state, 'running', null, null);
+    state.supervisor = supervisor;
+    state.inquiries = state.inquiries.map((open) => ({ ...open, mishaps: 0, limitedAt: [] }));
+    if (!team) return;
+    state.team = team;
     // The new team may have mended the check that failed.
-    failedBatch: team ? null : state.failedBatch,
-    supervisor,
-    inquiries: state.inquiries.map((open) => ({ ...open, mishaps: 0, limitedAt: [] })),
-  }),
-  run_finished: (state, { status, reason }) => ({ ...state, status, reason, paused: null }),
+    state.failedBatch = null;
+  },
 
-  program_held: (state, event) => ({ ...state, holds: new Map(state.holds).set(event.program, event) }),
-  program_released: (state, { program }) => ({
-    ...state,
-    holds: new Map([...state.holds].filter(([held]) => held !== program)),
-  }),
+  program_held(state, event) {
+    state.holds = new Map(state.holds).set(event.program, event);
+  },
 
-  lesson_learned: (state, { lesson }) => ({ ...state, lessons: [...state.lessons, lesson] }),
-  lesson_dropped: (state, { lesson }) => ({ ...state, lessons: state.lessons.filter((id) => id !== lesson) }),
+  program_released(state, { program }) {
+    state.holds = new Map([...state.holds].filter(([held]) => held !== program));
+  },
+
+  lesson_learned(state, { lesson }) {
+    state.lessons = [...state.lessons, lesson];
+  },
+
+  lesson_dropped(state, { lesson }) {
+    state.lessons = state.lessons.filter((id) => id !== lesson);
+  },
 } satisfies Partial<Evolvers>;

@@ -1,59 +1,50 @@
 import type { EventOf, Task } from '@crewbus/protocol';
 import { taskOf, unmetDependencies, waitersFor } from '../queries.ts';
 import type { Attempt, RunState, TaskPhase, TaskState } from '../state.ts';
+import type { Draft } from './draft.ts';
 import { readyQueueOf, withoutReady, withReady } from './ready-queue.ts';
 
 const DEFAULT_ESTIMATE_SECONDS = 300;
 const IN_FLIGHT: readonly TaskPhase[] = ['ASSIGNED', 'IN_PROGRESS', 'REVIEWING', 'APPROVED'];
 
-type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
-
 /** The one way to change a task, which keeps the indexes in step with it. */
-export function updateTask(state: RunState, id: string, changes: Partial<TaskState>): RunState {
+export function updateTask(state: Draft, id: string, changes: Partial<TaskState>): void {
   const before = taskOf(state, id);
   const task = { ...before, ...changes };
-  const tasks = state.tasks.set(id, task);
-  if (task.phase === before.phase && task.blocked === before.blocked) return { ...state, tasks };
+  state.tasks.set(id, task);
+  updateClaim(state.claims, before, task);
+  if (task.phase === before.phase && task.blocked === before.blocked) return;
 
-  const next: Writable<RunState> = {
-    ...state,
-    tasks,
-    unfinished: state.unfinished - Number(task.phase === 'DONE'),
-    unstartedSeconds: state.unstartedSeconds - (before.phase === 'CREATED' ? estimateOf(task) : 0),
-    ready: needsAgent(before) ? withoutReady(state.ready, before) : state.ready,
-    claims: withMember(state.claims, id, isClaimant(before), isClaimant(task)),
-    inReview: withMember(state.inReview, id, isInReview(before), isInReview(task)),
-    mergeQueue: withMember(state.mergeQueue, id, before.phase === 'APPROVED', task.phase === 'APPROVED'),
-  };
-  const candidates = task.phase === 'DONE' ? waitersFor(next, task).map((waiter) => taskOf(next, waiter)) : [task];
-  for (const candidate of candidates) if (isReady(next, candidate)) next.ready = withReady(next.ready, candidate);
-  return next;
+  state.unfinished -= Number(task.phase === 'DONE');
+  if (before.phase === 'CREATED') state.unstartedSeconds -= estimateOf(task);
+  if (needsAgent(before)) state.ready = withoutReady(state.ready, before);
+  state.inReview = withMember(state.inReview, id, isInReview(before), isInReview(task));
+  state.mergeQueue = withMember(state.mergeQueue, id, before.phase === 'APPROVED', task.phase === 'APPROVED');
+  const candidates = task.phase === 'DONE' ? waitersFor(state, task).map((waiter) => taskOf(state, waiter)) : [task];
+  for (const candidate of candidates) if (isReady(state, candidate)) state.ready = withReady(state.ready, candidate);
 }
 
-export function updateAttempt(state: RunState, id: string, changes: Partial<Attempt>, lease?: string): RunState {
+export function updateAttempt(state: Draft, id: string, changes: Partial<Attempt>, lease?: string): void {
   const { attempts } = taskOf(state, id);
   const target = lease ?? attempts.at(-1)?.lease;
-  return updateTask(state, id, {
+  updateTask(state, id, {
     attempts: attempts.map((attempt) => (attempt.lease === target ? { ...attempt, ...changes } : attempt)),
   });
 }
 
 /** Adds tasks, or gives new definitions to those with the same ids, and works out the graph again. */
-export function defineTasks(state: RunState, definitions: readonly Task[], origin: TaskState['origin']): RunState {
-  const tasks = state.tasks.withMutations((table) => {
-    for (const definition of definitions) {
-      const known = table.get(definition.id);
-      table.set(definition.id, known ? { ...known, definition } : newTask(definition, table.size, origin));
-    }
-  });
+export function defineTasks(state: Draft, definitions: readonly Task[], origin: TaskState['origin']): void {
+  const { tasks } = state;
+  for (const definition of definitions) {
+    const known = tasks.get(definition.id);
+    tasks.set(definition.id, known ? { ...known, definition } : newTask(definition, tasks.size, origin));
+  }
   const linked = withGraph([...tasks.values()]);
-  const next: RunState = {
-    ...state,
-    tasks: tasks.merge(linked.map((task): [string, TaskState] => [task.definition.id, task])),
-    unfinished: linked.filter((task) => task.phase !== 'DONE').length,
-    unstartedSeconds: linked.reduce((sum, task) => sum + (task.phase === 'CREATED' ? estimateOf(task) : 0), 0),
-  };
-  return { ...next, ready: readyQueueOf(linked.filter((task) => isReady(next, task))) };
+  for (const task of linked) tasks.set(task.definition.id, task);
+  state.claims = state.claims.map(({ definition }) => taskOf(state, definition.id));
+  state.unfinished = linked.filter((task) => task.phase !== 'DONE').length;
+  state.unstartedSeconds = linked.reduce((sum, task) => sum + (task.phase === 'CREATED' ? estimateOf(task) : 0), 0);
+  state.ready = readyQueueOf(linked.filter((task) => isReady(state, task)));
 }
 
 function newTask(definition: Task, position: number, origin: TaskState['origin']): TaskState {
@@ -161,4 +152,10 @@ function isReady(state: RunState, task: TaskState): boolean {
 function withMember(list: readonly string[], id: string, belonged: boolean, belongs: boolean): readonly string[] {
   if (belongs === belonged) return list;
   return belongs ? [...list, id] : list.toSpliced(list.indexOf(id), 1);
+}
+
+function updateClaim(claims: TaskState[], before: TaskState, task: TaskState): void {
+  const at = isClaimant(before) ? claims.indexOf(before) : claims.length;
+  if (isClaimant(task)) claims[at] = task;
+  else claims.splice(at, 1);
 }

@@ -1,100 +1,92 @@
 import type { EventOf } from '@crewbus/protocol';
 import { isRunnerJob, lastAttempt, taskOf } from '../queries.ts';
-import type { RunState } from '../state.ts';
-import type { Evolvers } from './index.ts';
-import { closeJob, openJob, spend } from './ledger.ts';
-import { countMishap, unblock, withoutInquiryAbout } from './planning.ts';
+import type { Draft, Evolvers } from './draft.ts';
+import { closeJob, openJob, withUsage } from './ledger.ts';
+import { countMishap, dropInquiryAbout, newInquiry, unblock } from './planning.ts';
 import { updateReview } from './reviews.ts';
 import { newAttempt, updateAttempt, updateTask } from './task-table.ts';
 
-function recordSetback(state: RunState, event: EventOf<'task_sent_back' | 'task_blocked'>): RunState {
-  const noted = updateAttempt(state, event.task, { setback: event.setback, counted: event.counted });
-  return updateTask(noted, event.task, { approval: null, blocked: null });
+function recordSetback(state: Draft, event: EventOf<'task_sent_back' | 'task_blocked'>): void {
+  updateAttempt(state, event.task, { setback: event.setback, counted: event.counted });
+  updateTask(state, event.task, { approval: null, blocked: null });
 }
 
 /** A text that was accepted against the old contract would undo the one that has just landed. */
-function voidRivalContracts(state: RunState, landed: string): RunState {
-  let next = state;
+function voidRivalContracts(state: Draft, landed: string): void {
   for (const { path } of taskOf(state, landed).acceptedContracts) {
-    for (const [id, { phase, acceptedContracts, guidance }] of next.tasks) {
+    for (const [id, { phase, acceptedContracts, guidance }] of [...state.tasks]) {
       const kept = acceptedContracts.filter((contract) => contract.path !== path);
       if (id === landed || phase === 'DONE' || kept.length === acceptedContracts.length) continue;
       const note = `Task "${landed}" changed ${path} first, so your accepted text is void. Ask again if you still need it.`;
-      next = updateTask(next, id, { acceptedContracts: kept, guidance: [...guidance, note] });
+      updateTask(state, id, { acceptedContracts: kept, guidance: [...guidance, note] });
     }
   }
-  return next;
 }
 
 export const taskEvolvers = {
   task_assigned(state, event) {
     const { task, lease, runner, instance } = event;
-    const attempts = [...taskOf(state, task).attempts, newAttempt(event)];
-    const assigned = updateTask(state, task, { phase: 'ASSIGNED', attempts });
-    return openJob(assigned, lease, { kind: 'work', place: { runner, instance }, task, agentEnd: null });
+    updateTask(state, task, { phase: 'ASSIGNED', attempts: taskOf(state, task).attempts.concat(newAttempt(event)) });
+    openJob(state, lease, { kind: 'work', place: { runner, instance }, task, agentEnd: null });
   },
 
   agent_ended(state, { lease, usage }) {
     const job = state.jobs.get(lease);
-    return job?.kind === 'work' ? openJob(state, lease, { ...job, agentEnd: { usage } }) : state;
+    if (job?.kind === 'work') openJob(state, lease, { ...job, agentEnd: { usage } });
   },
 
-  task_started: (state, { task, brief, prompt }) =>
-    updateTask(updateAttempt(state, task, { brief, prompt }), task, { phase: 'IN_PROGRESS' }),
+  task_started(state, { task, brief, prompt }) {
+    updateAttempt(state, task, { brief, prompt });
+    updateTask(state, task, { phase: 'IN_PROGRESS' });
+  },
 
   attempt_finished(state, event) {
-    const {
-      task,
-      lease,
-      at,
+    const { task, outcome, change, checks, transcript, usage, conversation, concerns = [] } = event;
+    const { at: endedAt, hand_off: handOff } = event;
+    closeJob(state, event.lease, usage);
+    updateAttempt(state, task, {
+      endedAt,
       outcome,
       change,
-      hand_off,
+      handOff,
       checks,
       transcript,
       usage,
       conversation,
-      concerns = [],
-    } = event;
-    const evidence = { endedAt: at, outcome, change, handOff: hand_off, checks, transcript, usage, conversation };
-    const finished = updateAttempt(spend(closeJob(state, lease), usage), task, { ...evidence, concerns });
-    return outcome.kind === 'passed' ? updateTask(finished, task, { phase: 'REVIEWING' }) : finished;
+      concerns,
+    });
+    if (outcome.kind === 'passed') updateTask(state, task, { phase: 'REVIEWING' });
   },
 
   lease_revoked(state, { task, lease, at }) {
-    const job = state.jobs.get(lease);
-    const closed = closeJob(countMishap(state, lease), lease);
-    if (!job || !isRunnerJob(job)) return closed;
-    const revoked = { ...closed, unreported: state.unreported.set(lease, task) };
-    if (job.kind === 'review') return updateReview(revoked, job.task, lease, { endedAt: at });
-    return task === null ? revoked : updateAttempt(revoked, task, { endedAt: at });
+    const job = closeJob(state, lease);
+    if (!job || !isRunnerJob(job)) return;
+    state.unreported = state.unreported.set(lease, task);
+    if (job.kind === 'inquiry') countMishap(state, job.inquiry);
+    if (job.kind === 'review') updateReview(state, job.task, lease, { endedAt: at });
+    else if (task !== null) updateAttempt(state, task, { endedAt: at });
   },
 
   work_salvaged(state, { task, lease, change, transcript, usage }) {
-    const paid = spend({ ...state, unreported: state.unreported.delete(lease) }, usage);
-    if (task === null) return paid;
+    state.unreported = state.unreported.delete(lease);
+    state.spending = withUsage(state.spending, usage);
+    if (task === null) return;
     // The lease is that of an attempt or of a review, and the other update finds nothing to change.
-    return updateReview(updateAttempt(paid, task, { change, transcript, usage }, lease), task, lease, {
-      transcript,
-      usage,
-    });
+    updateAttempt(state, task, { change, transcript, usage }, lease);
+    updateReview(state, task, lease, { transcript, usage });
   },
 
-  task_sent_back: (state, event) => updateTask(recordSetback(state, event), event.task, { phase: 'CHANGES_REQUIRED' }),
+  task_sent_back(state, event) {
+    recordSetback(state, event);
+    updateTask(state, event.task, { phase: 'CHANGES_REQUIRED' });
+  },
 
   task_blocked(state, event) {
     const { task, reason, waits_for: waitsFor, setback } = event;
-    const blocked = updateTask(recordSetback(state, event), task, {
-      phase: 'BLOCKED',
-      blocked: { reason, waitsFor },
-      handedIn: null,
-    });
-    if (waitsFor === 'person') return blocked;
-    const inquiry = { kind: setback.cause === 'contract' ? 'ruling' : 'replan', task } as const;
-    return {
-      ...blocked,
-      inquiries: [...state.inquiries, { inquiry, rejections: 0, rejected: null, mishaps: 0, limitedAt: [] }],
-    };
+    recordSetback(state, event);
+    updateTask(state, task, { phase: 'BLOCKED', blocked: { reason, waitsFor }, handedIn: null });
+    const kind = setback.cause === 'contract' ? 'ruling' : 'replan';
+    if (waitsFor === 'orchestrator') state.inquiries = [...state.inquiries, newInquiry({ kind, task })];
   },
 
   task_approved: (state, { task, seq, at }) =>
@@ -102,25 +94,26 @@ export const taskEvolvers = {
 
   task_done(state, { task, commit, seq }) {
     const changes = commit ? taskOf(state, task).acceptedContracts.map(({ path }) => ({ path, seq })) : [];
-    const noted = changes.length > 0 ? { ...state, contractChanges: [...state.contractChanges, ...changes] } : state;
-    return updateTask(voidRivalContracts(noted, task), task, {
-      phase: 'DONE',
-      commit,
-      doneSeq: seq,
-      resolution: 'finished',
-    });
+    if (changes.length > 0) state.contractChanges = [...state.contractChanges, ...changes];
+    voidRivalContracts(state, task);
+    updateTask(state, task, { phase: 'DONE', commit, doneSeq: seq, resolution: 'finished' });
   },
 
   question_answered(state, { task, text }) {
     const { setback } = lastAttempt(taskOf(state, task));
     const asked = setback?.cause === 'question' ? `You asked: ${setback.detail}\n` : '';
-    return unblock(state, task, [`${asked}A person answered: ${text}`]);
+    unblock(state, task, [`${asked}A person answered: ${text}`]);
   },
 
-  task_retried: (state, { task, handed_in }) => updateTask(unblock(state, task), task, { handedIn: handed_in }),
+  task_retried(state, { task, handed_in }) {
+    unblock(state, task);
+    updateTask(state, task, { handedIn: handed_in });
+  },
 
-  task_skipped: (state, { task }) =>
-    updateTask(withoutInquiryAbout(state, task), task, { phase: 'DONE', blocked: null, resolution: 'skipped' }),
+  task_skipped(state, { task }) {
+    dropInquiryAbout(state, task);
+    updateTask(state, task, { phase: 'DONE', blocked: null, resolution: 'skipped' });
+  },
 
   contract_ruled(state, { task, contract, accept, reason }) {
     const { acceptedContracts, forgiven } = taskOf(state, task);
@@ -128,10 +121,8 @@ export const taskEvolvers = {
       ? `Your change to ${contract.path} was accepted. The new text is in place and lands with your work: leave it as it is.`
       : `Your change to ${contract.path} was refused, so work with the contract as it is.`;
     const others = acceptedContracts.filter(({ path }) => path !== contract.path);
-    return updateTask(unblock(state, task, [`${ruling} ${reason}`.trim()]), task, {
-      acceptedContracts: accept ? [...others, contract] : acceptedContracts,
-      // A ruling gives no fresh allowance, or a task could ask its way past every bound.
-      forgiven,
-    });
+    unblock(state, task, [`${ruling} ${reason}`.trim()]);
+    // A ruling gives no fresh allowance, or a task could ask its way past every bound.
+    updateTask(state, task, { acceptedContracts: accept ? [...others, contract] : acceptedContracts, forgiven });
   },
 } satisfies Partial<Evolvers>;

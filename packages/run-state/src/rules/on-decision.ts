@@ -144,7 +144,7 @@ function skip(state: RunState, task: TaskState, by: string): Fact[] | Refusal {
   const { id } = task.definition;
   if (task.phase === 'DONE') return { refused: `task "${id}" is DONE already` };
   if (task.phase === 'APPROVED') return { refused: `task "${id}" is being merged, so it is too late to skip it` };
-  const stopped = state.claims.includes(id)
+  const stopped = state.claims.includes(task)
     ? interruptTask(state, id, { cause: 'interrupted', reason: `skipped by ${by}`, detail: '' })
     : stopInquiryAbout(state, id, `${by} decided first`);
   return [...stopped, { type: 'task_skipped', task: id, by }];

@@ -1,5 +1,5 @@
 import type { Agent, Team, Usage } from '@crewbus/protocol';
-import { addDollars, spend } from '../evolve/ledger.ts';
+import { addDollars, withUsage } from '../evolve/ledger.ts';
 import type { RunState } from '../state.ts';
 import { memberNamed, programOf } from './program-holds.ts';
 
@@ -25,7 +25,7 @@ export function spentBudget(state: RunState): string | null {
   const { team } = state;
   if (team.budget_usd === undefined && team.budget_tokens === undefined) return null;
   const unreported = [...state.jobs.values()].map((job) => (job.kind === 'work' && job.agentEnd?.usage) || null);
-  const { spending } = unreported.reduce(spend, state);
+  const spending = unreported.reduce(withUsage, state.spending);
   if (team.budget_usd !== undefined && spending.usd >= team.budget_usd) {
     return `the budget is spent: $${spending.usd.toFixed(2)} of budget_usd ${team.budget_usd}`;
   }

@@ -11,10 +11,13 @@ import { reviewHindrance } from './start-reviews.ts';
 
 /** How many tasks that wait for files are looked past, so that an event costs the same in a plan of any size. */
 const LOOKAHEAD = 1000;
+/** With this many tasks waiting for reviewers or the merger, more work would end no sooner, and would only go stale. */
+const MAX_BACKLOG = 256;
 
 /**
  * A task starts when its dependencies are DONE (it is then in `state.ready`), no task in flight overlaps its files,
- * fewer than `max_concurrency` agents are running, its agent can work, and the budget isn't spent.
+ * fewer than `max_concurrency` agents are running, its agent can work, the backlog is within its bound, and the budget
+ * isn't spent.
  */
 export function startTasks(state: RunState, context: Context): Fact[] {
   const { head } = state;
@@ -25,7 +28,7 @@ export function startTasks(state: RunState, context: Context): Fact[] {
   if (state.ready.length === 0 || room <= 0) return [];
   const slots = new Slots(room, context.runners);
   const claimants = claimantsOf(state);
-  if (claimants.some(mustRunAlone)) return [];
+  if (isBacklogFull(claimants) || claimants.some(mustRunAlone)) return [];
 
   const inFlight = [...claimants];
   const heirs = criticalHeirs(state, claimants);
@@ -75,31 +78,32 @@ export function startTasks(state: RunState, context: Context): Fact[] {
  */
 function criticalHeirs(state: RunState, claimants: TaskState[]): TaskState[] {
   const isWritten = (id: string): boolean => {
-    const { phase, attempts } = taskOf(state, id);
+    const task = taskOf(state, id);
+    const { phase, attempts } = task;
     const job = state.jobs.get(attempts.at(-1)?.lease ?? '');
     return (
-      claimants.some(({ definition }) => definition.id === id) &&
+      claimants.includes(task) &&
       (phase === 'REVIEWING' || phase === 'APPROVED' || (job?.kind === 'work' && job.agentEnd !== null))
     );
   };
-  const heirs = [...new Set(claimants.flatMap(({ heir }) => heir ?? []))].map((id) => taskOf(state, id));
-  return heirs.filter(
-    (heir) =>
-      heir.phase === 'CREATED' &&
-      heir.rank * state.team.max_concurrency >= state.unstartedSeconds &&
-      unmetDependencies(state, heir).every(isWritten),
+  const isCritical = ({ rank }: TaskState): boolean => rank * state.team.max_concurrency >= state.unstartedSeconds;
+  const heirs = new Set(claimants.filter(isCritical).flatMap(({ heir }) => (heir ? taskOf(state, heir) : [])));
+  return [...heirs].filter(
+    (heir) => heir.phase === 'CREATED' && isCritical(heir) && unmetDependencies(state, heir).every(isWritten),
   );
 }
 
 /** The tasks that keep others off their files. One whose review waits for a person doesn't. */
 export function claimantsOf(state: RunState): TaskState[] {
-  const tasks = state.claims.map((id) => taskOf(state, id));
-  return tasks.filter((task) => task.phase !== 'REVIEWING' || reviewHindrance(state, task) === null);
+  return state.claims.filter((task) => task.phase !== 'REVIEWING' || reviewHindrance(state, task) === null);
+}
+
+export function isBacklogFull(claimants: readonly TaskState[]): boolean {
+  return claimants.filter(({ phase }) => phase === 'REVIEWING' || phase === 'APPROVED').length >= MAX_BACKLOG;
 }
 
 export function overlapping(task: TaskState, inFlight: readonly TaskState[]): TaskState | undefined {
-  const { definition } = task;
-  return inFlight.find((other) => other.definition.id !== definition.id && filesOverlap(definition, other.definition));
+  return inFlight.find((other) => filesOverlap(task.definition, other.definition));
 }
 
 function filesOverlap(one: Task, other: Task): boolean {
@@ -109,5 +113,5 @@ function filesOverlap(one: Task, other: Task): boolean {
 
 // Alone, a task that takes its runner down takes no other task with it, and one that keeps conflicting gets through.
 function mustRunAlone(task: TaskState): boolean {
-  return timesMet(task, 'crash') >= 2 || timesMet(task, 'conflict') >= 3;
+  return task.attempts.length >= 2 && (timesMet(task, 'crash') >= 2 || timesMet(task, 'conflict') >= 3);
 }

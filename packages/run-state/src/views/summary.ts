@@ -5,7 +5,7 @@ import { ANY_RUNNER } from '../rules/await-runners.ts';
 import { holdOn } from '../rules/program-holds.ts';
 import { spentBudget } from '../rules/spending.ts';
 import { reviewHindrance } from '../rules/start-reviews.ts';
-import { claimantsOf, overlapping } from '../rules/start-tasks.ts';
+import { claimantsOf, isBacklogFull, overlapping } from '../rules/start-tasks.ts';
 import type { RunState, RunStatus, TaskPhase, TaskState } from '../state.ts';
 
 export interface Cost {
@@ -117,7 +117,9 @@ function reasonOf(state: RunState, task: TaskState): string | null {
   if (unmet.length > 0)
     return `waits for ${unmet.slice(0, 5).join(', ')}${unmet.length > 5 ? ` and ${unmet.length - 5} more` : ''}`;
   const hold = holdOn(state, agentFor(task.definition, state.team)) ?? state.holds.get(ANY_RUNNER);
-  const rival = overlapping(task, claimantsOf(state));
+  const claimants = claimantsOf(state);
+  if (isBacklogFull(claimants)) return 'waits for the reviewers and the merger to catch up';
+  const rival = overlapping(task, claimants);
   const rivalry = rival && `waits for ${rival.definition.id}, whose files overlap its own`;
   return spentBudget(state) ?? hold?.reason ?? rivalry ?? task.attempts.at(-1)?.setback?.reason ?? null;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { summaryOf } from '../../src/index.ts';
 import {
   agent,
   approved,
@@ -54,6 +55,17 @@ test('max_concurrency counts running agents, so a slot is free while a change is
   const run = started({ a: {}, b: {}, c: {} }, { max_concurrency: 2 });
   expect(firstAssigned(run)).toEqual(['a', 'b']);
   expect(run.attempt('a-1')).toEqual([finished('a-1'), approved('a-1'), mergeRequested(['a']), assigned('c-1')]);
+});
+
+test('no task starts while 256 wait for the merger, and the next does once one has landed', () => {
+  const ids = Array.from({ length: 257 }, (_, at) => `t${at}`);
+  const run = started(Object.fromEntries(ids.map((id) => [id, {}])), { max_concurrency: 1 });
+  for (const id of ids.slice(0, -1)) run.attempt(`${id}-1`);
+  expect(firstAssigned(run)).toEqual(ids.slice(0, -1));
+  expect(summaryOf(run.state).tasks.at(-1).reason).toBe('waits for the reviewers and the merger to catch up');
+  run.verified();
+  run.moved();
+  expect(firstAssigned(run)).toEqual(ids);
 });
 
 test('the head of the longest chain goes first', () => {
