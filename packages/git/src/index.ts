@@ -12,6 +12,7 @@ export { revertsOn } from './history/reverts.ts';
 export { type Snapshot, snapshotSubmodules, takeSnapshot } from './history/snapshot.ts';
 export { trailersOf } from './history/trailers.ts';
 export type { Merge, NewCommit } from './private/commits.ts';
+export type { FileTree } from './private/file-tree.ts';
 export { type FileContent, PrivateRepository } from './private/private-repository.ts';
 export { readPatch } from './private/read-patch.ts';
 export { RecentAnswers } from './private/recent-answers.ts';

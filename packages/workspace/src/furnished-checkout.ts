@@ -34,8 +34,8 @@ export class FurnishedCheckout {
   }
 
   /** The layout's exact files, fresh copies, and setup's outputs. */
-  async lay(layout: Layout, preparation: Pick<Preparation, 'copy'>): Promise<void> {
-    const { keptForeign } = await this.checkout.reset(layout, this.state.outputs);
+  async lay(layout: Layout, preparation: Pick<Preparation, 'copy'>, unused: boolean): Promise<void> {
+    const { keptForeign } = await this.checkout.reset(layout, this.state.outputs, { unused });
     const isTracked = await this.checkout.trackedMatcher();
     const isHidden = matcherOf(layout.hidden);
     const copies = findCopiedFiles(this.checkout.repository.source.copyFrom, preparation.copy).filter(

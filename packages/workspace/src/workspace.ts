@@ -4,9 +4,9 @@ import type { ArtifactStore } from '@crewbus/artifacts';
 import {
   Checkout,
   type FileContent,
+  type FileTree,
   type Layout,
   PrivateRepository,
-  type TreeEntry,
   type UserRepository,
 } from '@crewbus/git';
 import { type CheckRun, matcherOf, type Preparation, type Program } from '@crewbus/protocol';
@@ -40,6 +40,9 @@ export interface SetUpRequest {
   signal: AbortSignal;
 }
 
+/** A worktree that has stood for longer may have been visited, by a person or by a cleaner of old files. */
+const WARM_FOR_MS = 10 * 60_000;
+
 /** A reused worktree with its setup, copied files and checks. It serves one job at a time. */
 export class Workspace {
   readonly path: string;
@@ -47,6 +50,7 @@ export class Workspace {
   private readonly furnished: FurnishedCheckout;
   /** The commit that `collect` last gave, until the worktree is laid anew. */
   private collected: string | null = null;
+  private warmUntilMs = 0;
 
   private constructor(
     private readonly home: string,
@@ -86,8 +90,9 @@ export class Workspace {
   }
 
   /** Writes the commit's files ahead of a job, which then has only the differences to write. */
-  warmUp(commit: string): Promise<void> {
-    return this.lay({ commit, tree: commit, hidden: [] }, { copy: [] });
+  async warmUp(commit: string): Promise<void> {
+    await this.lay({ commit, tree: commit, hidden: [] }, { copy: [] });
+    this.warmUntilMs = Date.now() + WARM_FOR_MS;
   }
 
   async checkOut({ commit, preparation, earlier, files = [], hidden = [] }: CheckOutRequest): Promise<CheckedOut> {
@@ -109,8 +114,8 @@ export class Workspace {
   }
 
   /** The files of a commit. For the one that is checked out, this asks nothing of git. */
-  entriesOf(commit: string): Promise<TreeEntry[]> {
-    return this.checkout.entriesOf(commit);
+  filesOf(commit: string): Promise<FileTree> {
+    return this.checkout.filesOf(commit);
   }
 
   /** The tracked, regular files that match. Hidden ones aren't in the worktree, so they never do. */
@@ -182,8 +187,10 @@ export class Workspace {
   }
 
   private lay(layout: Layout, preparation: Pick<Preparation, 'copy'>): Promise<void> {
+    const unused = Date.now() < this.warmUntilMs;
+    this.warmUntilMs = 0;
     this.collected = null;
-    return this.furnished.lay(layout, preparation);
+    return this.furnished.lay(layout, preparation, unused);
   }
 
   private async layoutAsItStands(): Promise<Layout> {

@@ -1,4 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ScratchRepository, scopeOf, slotOn } from './scratch-workspace.ts';
 
 const FILES = { a: 'a\n', '文档/说明 一.md': '好\n', '.gitignore': '*.log\n.env\n' };
@@ -22,6 +24,62 @@ describe('checkOut', () => {
     expect(slot.listing()).toEqual(LISTING);
     expect(slot.sh('cat a 文档/*; git status --porcelain --ignored; git rev-parse @')).toBe(`a\n好\n${scratch.head()}`);
     expect(scratch.sh('ls -A ../outside')).toBe('kept');
+  });
+
+  it.each([
+    ['a new file', 'touch 文档/new'],
+    ['a folder in place of a file', 'rm 文档/*; mkdir -p "文档/说明 一.md/.git"'],
+    [
+      'a new file, with the time of its folder put back',
+      'touch -r 文档 ../then; touch 文档/new; touch -r ../then 文档',
+    ],
+  ])('finds %s in a folder that had long been tidy', async (_, script) => {
+    const slot = await slotOn(new ScratchRepository(FILES));
+    await slot.checkOut();
+    const folder = path.join(slot.workspace.path, '文档');
+    // Until the file system's clock has moved on, as it would have in the time that is skipped below.
+    await vi.waitUntil(() => {
+      slot.sh('touch ../clock');
+      return statSync(path.join(folder, '../../clock')).ctimeMs > statSync(folder).ctimeMs;
+    });
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    await slot.checkOut();
+    slot.sh(script);
+    await slot.checkOut();
+    expect(slot.listing()).toEqual(LISTING);
+    expect(slot.sh('cat 文档/*')).toBe('好');
+  });
+
+  it.each([
+    ['files that come, change and go', 'git rm -rq 文档; echo b > a; mkdir new; echo n > new/file'],
+    ['a file that becomes a folder, and the reverse', 'git rm -rq a 文档; mkdir a; echo b > a/b; echo c > 文档'],
+    ['new attributes', 'echo "a eol=crlf" > .gitattributes; chmod +x 文档/*'],
+  ])('gives a worktree that was warmed up the same files as a new one, after %s', async (_, script) => {
+    const scratch = new ScratchRepository(FILES);
+    const [warm, cold] = [await slotOn(scratch), await slotOn(scratch, {}, 'cold')];
+    await warm.checkOut();
+    warm.sh('echo dirt >> .gitignore; touch stray');
+    await warm.workspace.warmUp(scratch.head());
+    scratch.sh(`${script}; git add -A; git commit -qm next`);
+    const pictures = [];
+    for (const slot of [warm, cold]) {
+      await slot.checkOut();
+      pictures.push(
+        slot.sh('find . -name .git -prune -o -type f -exec cksum {} + | sort; git status -s; git ls-files -s'),
+      );
+    }
+    expect(pictures[0]).toBe(pictures[1]);
+  });
+
+  it('trusts a worktree that was warmed up for one job only', async () => {
+    const scratch = new ScratchRepository(FILES);
+    const slot = await slotOn(scratch);
+    await slot.workspace.warmUp(scratch.head());
+    await slot.checkOut();
+    slot.sh('echo dirt > a');
+    await slot.checkOut();
+    expect(slot.sh('cat a')).toBe('a');
   });
 
   it("lets an agent's git work, and reach nobody (promise 5)", async () => {

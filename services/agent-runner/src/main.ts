@@ -26,8 +26,8 @@ void runService('runner', async ({ address, folder, options, supervisor, logger,
   const own = repo === undefined ? undefined : await UserRepository.open(repo, copyFrom);
   const bus = await Bus.connect(address, artifacts, logger);
   const source = own ? borrowedFrom(own) : new SuppliedByMerger(folder, copyFrom, bus, logger);
-  const slots = new Slots(folder, () => source.repository(), artifacts);
   const { slots: capacity, drainSeconds } = { ...(supervisor ? SUPERVISED : ALONE), ...options };
+  const slots = new Slots(folder, () => source.repository(), artifacts, capacity);
   const name = supervisor ? 'local' : runnerNameIn(folder);
   const runner = new Runner({
     name,

@@ -19,7 +19,8 @@ import type { Job } from './jobs/job.ts';
 import { JobFolder } from './jobs/job-folder.ts';
 import { attemptMessage, orchestratorMessage, reviewMessage, sendSurely } from './jobs/report-messages.ts';
 import { salvage } from './jobs/salvage.ts';
-import type { Slot, Slots } from './jobs/slots.ts';
+import type { Slot } from './jobs/slot.ts';
+import type { Slots } from './jobs/slots.ts';
 import { Starts } from './jobs/starts.ts';
 import { consult } from './orchestrator/consult.ts';
 import { review } from './review/review.ts';
@@ -84,9 +85,9 @@ export class Runner {
 
   /** Only a runner that borrows the repository can know the base before the merger has named it. */
   private async prepareFor({ worktrees, branch }: { worktrees: number; branch: string | null }): Promise<void> {
-    const { own, slots, capacity } = this.parts;
+    const { own, slots } = this.parts;
     const commit = await own?.resolve(branch === null ? 'HEAD' : `refs/heads/${branch}`).catch(() => null);
-    if (commit) slots.prepare(commit, Math.min(worktrees, capacity));
+    if (commit) slots.prepare(commit, worktrees);
   }
 
   private async perform(order: RunnerOrder, signal: AbortSignal): Promise<FinalReport> {
@@ -98,8 +99,6 @@ export class Runner {
       await bus.artifacts.downloadPatiently(order.payload, signal);
       await source.provideFor(order, signal);
       const send: Job['send'] = (message) => sendSurely(bus, message, signal);
-      const prepareSpare = (): unknown =>
-        order.type === 'task_assigned' && slots.prepareSpare(order.payload, this.parts.capacity);
       const job = {
         order,
         folder,
@@ -108,14 +107,14 @@ export class Runner {
         artifacts,
         signal,
         send,
-        prepareSpare,
+        slots,
         starts: this.starts,
       };
       return await this.conclude(folder, slot, await carryOut(job));
     } catch (error) {
       logger.error({ ...order.context, err: error }, 'a job failed');
       // A slot that is damaged would fail every checkout in the same way.
-      if (!folder.record()) slot.discard();
+      if (!folder.record()) await slot.discard();
       return this.concludeCutShort(
         order,
         folder,
@@ -152,7 +151,7 @@ export class Runner {
   private async conclude(folder: JobFolder, slot: Slot, report: FinalReport): Promise<FinalReport> {
     try {
       folder.finish(report);
-      await slot.release();
+      await this.parts.slots.release(slot);
     } catch (error) {
       this.parts.logger.error(report.context, `slot ${slot.number} is out of use until a restart: ${messageOf(error)}`);
     }

@@ -77,7 +77,7 @@ export class JobBench {
 
   /** As after a restart: nothing is remembered but what is on disk. */
   async slot() {
-    return new Slots(this.scratch.folder, () => this.scratch.user(), this.scratch.artifacts).takeNumber(1);
+    return new Slots(this.scratch.folder, () => this.scratch.user(), this.scratch.artifacts, 1).takeNumber(1);
   }
 
   text(artifact) {
@@ -125,7 +125,7 @@ export class JobBench {
       workspace: await (await this.slot()).workspace(),
       artifacts: this.scratch.artifacts,
       signal: this.stop.signal,
-      prepareSpare: () => {},
+      slots: { expectSuccessor: () => () => {} },
       starts: new Starts(),
       send: async (message) => void this.sent.push(message),
     };

@@ -11,7 +11,7 @@ import { type Edit, type Exemptions, editsIn, treeWith } from './edits.ts';
 import { Layer } from './layer.ts';
 import { PathSet } from './path-set.ts';
 import { findSetAsideWork, restoreSetAsideWork } from './set-aside-work.ts';
-import { itemise, type Stray, straysIn } from './strays.ts';
+import { itemise, type Stray, StrayFinder } from './strays.ts';
 import { writeThrowaway } from './throwaway-repository.ts';
 import { removeAll, WorkFolder } from './work-folder.ts';
 
@@ -44,6 +44,7 @@ interface Contents {
 export class Checkout {
   readonly folder: WorkFolder;
   private readonly stateFile: string;
+  private readonly strayFinder: StrayFinder;
   private state: State | null;
   private contents: Contents | null = null;
 
@@ -53,6 +54,7 @@ export class Checkout {
     readonly repository: PrivateRepository,
   ) {
     this.folder = new WorkFolder(path.resolve(home, 'work'));
+    this.strayFinder = new StrayFinder(this.folder.root);
     this.stateFile = path.resolve(home, 'checkout.json');
     this.state = readState<State>(this.stateFile);
     // Once an agent has removed its .git, git would otherwise search upwards and might find the user's.
@@ -69,20 +71,23 @@ export class Checkout {
     return this.state?.busy === false && this.folder.stat('') !== undefined;
   }
 
-  /** Leaves the layout's files and nothing else. `foreign` paths stay too, unless the tree collides with any. */
-  async reset(layout: Layout, foreign: string[]): Promise<{ keptForeign: boolean }> {
+  /**
+   * Leaves the layout's files and nothing else. `foreign` paths stay too, unless the tree collides with any. In a folder
+   * that is `unused` since its last reset, only the files that differ between the two layouts are looked at.
+   */
+  async reset(layout: Layout, foreign: string[], { unused = false } = {}): Promise<{ keptForeign: boolean }> {
     const { top, submodules, tracked } = await this.contentsOf(layout);
     const state = { ...layout, head: layout.commit, busy: true };
     this.save(state);
     const keptForeign = !foreign.some((file) => tracked.collidesWith(file));
     this.folder.makeFolder('');
-    for (const stray of straysIn(this.folder.root, tracked, new PathSet(keptForeign ? foreign : []))) {
+    for (const stray of this.strayFinder.find(tracked, new PathSet(keptForeign ? foreign : []))) {
       if (stray.path !== '.git') removeAll(stray.place);
     }
 
     const isHidden = layout.hidden.length > 0 ? matcherOf(layout.hidden) : null;
     for (const layer of [top, ...submodules]) {
-      await layer.writeFiles();
+      await (unused && layer === top ? layer.writeDifferences() : layer.writeFiles());
       const head = await writeThrowaway(layer, isHidden && ((file) => isHidden(layer.prefix + file)));
       if (layer === top) state.head = head;
     }
@@ -116,9 +121,12 @@ export class Checkout {
   /** The files of the layout, or of another tree, those of submodules included. */
   async entriesOf(tree: string): Promise<TreeEntry[]> {
     const { top, submodules } = await this.contentsOf({ ...this.current(), tree });
-    return [top, ...submodules].flatMap(({ prefix, files }) =>
-      files.entries().map((entry) => ({ ...entry, path: prefix + entry.path })),
-    );
+    return top.files.entries().concat(...submodules.map(({ prefix, files }) => files.entries(prefix)));
+  }
+
+  /** The same, as a tree in which each submodule is a folder. */
+  async filesOf(tree: string): Promise<FileTree> {
+    return (await this.contentsOf({ ...this.current(), tree })).tracked;
   }
 
   /** Everything that is neither tracked nor foreign, ignored or not, in the form that `foreign` takes. */
@@ -178,7 +186,7 @@ export class Checkout {
   }
 
   private async strays(foreign: string[]): Promise<Stray[]> {
-    return straysIn(this.folder.root, (await this.contentsOf(this.current())).tracked, new PathSet(foreign));
+    return this.strayFinder.find((await this.contentsOf(this.current())).tracked, new PathSet(foreign));
   }
 
   private exemptions(foreign: string[]): Exemptions {

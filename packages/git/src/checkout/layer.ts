@@ -59,6 +59,13 @@ export class Layer {
     });
   }
 
+  /** For a folder that still is as its index says. If git finds that it isn't, all files are looked at after all. */
+  async writeDifferences(): Promise<void> {
+    this.dropIndexIfAttributesChanged();
+    const { code } = await this.git().run(['read-tree', '-m', '-u', this.tree], { answers: 'any' });
+    if (code !== 0) await this.writeFiles();
+  }
+
   /** Git takes the index's own time to know which files may have changed unnoticed, so the copy keeps it. */
   copyIndexTo(file: string): void {
     const seconds = Math.floor(statSync(this.indexFile).mtimeMs / 1000);

@@ -107,6 +107,6 @@ async function commitWithout({ repository, commit }: Layer, isHidden: (file: str
   return repository.commit({ tree, parents: [], message: 'Start the task', author: CREWBUS_IDENTITY.name, at });
 }
 
-function removals(entries: TreeEntry[], isHidden: (file: string) => boolean): TreeEntry[] {
+function removals(entries: readonly TreeEntry[], isHidden: (file: string) => boolean): TreeEntry[] {
   return entries.filter((entry) => isHidden(entry.path)).map((entry) => ({ ...entry, mode: MODES.absent }));
 }

@@ -55,12 +55,12 @@ export function parentsOf(file: string): string[] {
   return parents;
 }
 
-/** Whether it is a real folder. If so, its owner may now list and change it. */
-export function openFolder(folder: string | Buffer): boolean {
+/** Nothing unless it is a real folder. If it is, its owner may now list and change it. */
+export function openFolder(folder: string | Buffer): Stats | undefined {
   const stats = lstatSync(folder, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return false;
+  if (!stats?.isDirectory()) return undefined;
   if ((stats.mode & OWNER_RIGHTS) !== OWNER_RIGHTS) chmodSync(folder, stats.mode | OWNER_RIGHTS);
-  return true;
+  return stats;
 }
 
 /** Paths are bytes here, since a file's name needn't be UTF-8. */

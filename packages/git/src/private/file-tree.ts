@@ -8,6 +8,7 @@ export type Leaf = Omit<TreeEntry, 'path'>;
  */
 export class FileTree {
   static readonly EMPTY = new FileTree('', new Map(), new Map());
+  private knownEntries: { prefix: string; entries: readonly TreeEntry[] } | undefined;
   private knownLandmarks: TreeEntry[] | undefined;
 
   constructor(
@@ -17,8 +18,16 @@ export class FileTree {
   ) {}
 
   /** Every file, link and submodule, in git's order. */
-  entries(): TreeEntry[] {
-    return FileTree.EMPTY.differencesTo(this).map(({ after }) => after);
+  entries(prefix = ''): readonly TreeEntry[] {
+    if (this.knownEntries?.prefix === prefix) return this.knownEntries.entries;
+    const entries: TreeEntry[] = [];
+    for (const name of [...this.leaves.keys(), ...[...this.folders.keys()].map((folder) => `${folder}/`)].sort()) {
+      const [path, leaf] = [prefix + textOf(name), this.leaves.get(name)];
+      if (leaf) entries.push({ path, mode: leaf.mode, id: leaf.id });
+      else for (const entry of this.folders.get(name.slice(0, -1))?.entries(path) ?? []) entries.push(entry);
+    }
+    this.knownEntries = { prefix, entries };
+    return entries;
   }
 
   /** The submodules and the attribute files, which every checkout has to look at. */

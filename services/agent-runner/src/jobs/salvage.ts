@@ -4,7 +4,7 @@ import { collectWork } from '../work/collect-work.ts';
 import { hindranceOfError } from './hindrances.ts';
 import type { JobFolder } from './job-folder.ts';
 import { attemptMessage, orchestratorMessage, reviewMessage } from './report-messages.ts';
-import type { Slot } from './slots.ts';
+import type { Slot } from './slot.ts';
 
 interface Wreck {
   readonly order: RunnerOrder;

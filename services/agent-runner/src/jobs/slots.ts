@@ -1,81 +1,20 @@
-import { mkdirSync, renameSync } from 'node:fs';
-import path from 'node:path';
 import type { ArtifactStore } from '@crewbus/artifacts';
-import { removeAll, type UserRepository } from '@crewbus/git';
+import type { UserRepository } from '@crewbus/git';
 import type { WorkOrder } from '@crewbus/protocol';
-import { Workspace } from '@crewbus/workspace';
+import { Slot } from './slot.ts';
 
-/** A place for one job at a time, whose workspace is made on first use and then reused. */
-export class Slot {
-  isTaken = false;
-  /** What it last worked on. */
-  subject: string | null = null;
-  private readonly folder: string;
-  private opened: Workspace | null = null;
-  private prepared: Promise<void> | undefined;
-
-  constructor(
-    readonly number: number,
-    private readonly home: string,
-    private readonly source: () => Promise<UserRepository>,
-    private readonly artifacts: ArtifactStore,
-  ) {
-    this.folder = path.join(home, 'slots', String(number));
-  }
-
-  /** Does nothing once a job has come. That job meets any fault again, and reports it. */
-  prepare(commit: string): Promise<void> {
-    if (this.isTaken || this.opened) return Promise.resolve();
-    this.prepared = this.open()
-      .then((workspace) => workspace.warmUp(commit))
-      .catch(() => {});
-    return this.prepared;
-  }
-
-  async workspace(): Promise<Workspace> {
-    await this.prepared;
-    return this.open();
-  }
-
-  private async open(): Promise<Workspace> {
-    this.opened ??= await Workspace.open({
-      folder: this.folder,
-      source: await this.source(),
-      artifacts: this.artifacts,
-    });
-    return this.opened;
-  }
-
-  async release(): Promise<void> {
-    await this.opened?.release();
-    this.isTaken = false;
-  }
-
-  /** Only for a slot that holds nobody's work. The next job makes it anew. */
-  discard(): void {
-    this.opened = null;
-    removeAll(Buffer.from(this.folder));
-  }
-
-  /** Moves a worktree whose work couldn't be collected out of the way of the next job. Returns where it is now. */
-  async setAside(lease: string): Promise<string> {
-    const kept = path.join(this.home, 'uncollected', lease);
-    await this.opened?.release();
-    mkdirSync(path.dirname(kept), { recursive: true });
-    renameSync(this.folder, kept);
-    this.opened = null;
-    return kept;
-  }
-}
-
+/** Gives each job a slot, and has worktrees checked out ahead for the jobs to come. */
 export class Slots {
   private readonly slots = new Map<number, Slot>();
+  /** The orders of the agents at work, the newest last. */
+  private readonly atWork = new Set<WorkOrder>();
   private preparing = Promise.resolve();
 
   constructor(
     private readonly home: string,
     private readonly source: () => Promise<UserRepository>,
     private readonly artifacts: ArtifactStore,
+    private readonly capacity: number,
   ) {}
 
   /** A task gets its earlier slot if that is free, since CLIs file their conversations by working folder. */
@@ -88,26 +27,44 @@ export class Slots {
     return slot;
   }
 
-  /** One more, while there are fewer spare slots than jobs and than tasks that wait. */
-  prepareSpare({ base, waiting }: WorkOrder, capacity: number): void {
-    const taken = [...this.slots.values()].filter(({ isTaken }) => isTaken).length;
-    this.prepare(base, Math.min(this.slots.size + 1, taken + Math.min(taken, waiting), capacity));
+  takeNumber(number: number): Slot {
+    const slot = this.slotNumber(number);
+    slot.isTaken = true;
+    return slot;
   }
 
-  /** Checks the commit out in new slots, until there are `count`. One at a time, since no job waits for them yet. */
-  prepare(commit: string, count: number): void {
-    for (let number = 1; this.slots.size < count; number += 1) {
-      if (this.slots.has(number)) continue;
-      const slot = this.takeNumber(number);
-      slot.isTaken = false;
+  async release(slot: Slot): Promise<void> {
+    await slot.release();
+    this.prepareSpares();
+  }
+
+  /** Keeps a worktree ready for this agent's successor, until the function that it returns is called. */
+  expectSuccessor(order: WorkOrder): () => void {
+    this.atWork.add(order);
+    this.prepareSpares();
+    return () => this.atWork.delete(order);
+  }
+
+  /** Checks the commit out in the slots that the next jobs will take. One at a time, since no job waits for them yet. */
+  prepare(commit: string, count: number, lastNumber = count): void {
+    for (let number = 1, left = count; left > 0 && number <= Math.min(lastNumber, this.capacity); number += 1) {
+      const slot = this.slotNumber(number);
+      if (slot.isTaken) continue;
+      left -= 1;
       this.preparing = this.preparing.then(() => slot.prepare(commit));
     }
   }
 
-  takeNumber(number: number): Slot {
+  /** It adds none beyond two for each agent: a slot whose work is being checked will soon be free. */
+  private prepareSpares(): void {
+    const newest = [...this.atWork].at(-1);
+    const { size } = this.atWork;
+    if (newest) this.prepare(newest.base, Math.min(size, newest.waiting), Math.max(this.slots.size, 2 * size));
+  }
+
+  private slotNumber(number: number): Slot {
     const slot = this.slots.get(number) ?? new Slot(number, this.home, this.source, this.artifacts);
     this.slots.set(number, slot);
-    slot.isTaken = true;
     return slot;
   }
 }

@@ -30,8 +30,7 @@ export async function inspectChange(
     (require_tests ? lackOfTests(changes, tests, scope) : null) ??
     (max_new_todos === null ? null : await excessOfTodos(repository, changes, max_new_todos));
 
-  const entries = guarded_checks.length > 0 ? await workspace.entriesOf(base) : [];
-  const checks = await changedChecks({ repository, entries, changes }, guarded_checks);
+  const checks = await changedChecks({ repository, files: await workspace.filesOf(base), changes }, guarded_checks);
   return { shortcoming, concerns: bounded([...deletedTests(tests), ...skippedTests(tests), ...checks]) };
 }
 

@@ -9,6 +9,7 @@ const WORTH_IT_AFTER_MS = 400;
 export class Relay {
   private timer: NodeJS.Timeout | undefined;
   private isWorthIt = false;
+  private stopExpecting = (): void => {};
   private agentEnd: { usage: Usage | null } | undefined;
 
   constructor(private readonly job: Job<MessageOf<'task_assigned'>>) {}
@@ -18,7 +19,7 @@ export class Relay {
     this.timer = setTimeout(() => {
       this.isWorthIt = true;
       if (this.agentEnd) this.tell(this.agentEnd.usage);
-      else this.job.prepareSpare();
+      else this.stopExpecting = this.job.slots.expectSuccessor(this.job.order.payload);
     }, WORTH_IT_AFTER_MS);
   }
 
@@ -26,6 +27,7 @@ export class Relay {
   async handOver(usage: Usage | null): Promise<void> {
     if (this.agentEnd) return;
     this.agentEnd = { usage };
+    this.stopExpecting();
     if (!this.isWorthIt) return;
     this.tell(usage);
     if (!this.job.order.payload.awaited) await this.job.starts.giveWay();
@@ -33,6 +35,7 @@ export class Relay {
 
   end(): void {
     clearTimeout(this.timer);
+    this.stopExpecting();
   }
 
   /** If it is lost, the attempt's report frees the place. */

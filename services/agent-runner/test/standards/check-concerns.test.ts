@@ -43,12 +43,13 @@ const BASE = {
 
 async function reasonsFor(check, files) {
   const entries = Object.entries(BASE).map(([path, text]) => entry(path, text));
+  const base = { entries: () => entries, entryAt: (path) => entries.find((each) => each.path === path) };
   const changes = Object.entries(files).map(([path, text]) => ({
     path,
     before: entry(path, BASE[path]),
     after: entry(path, text),
   }));
-  return (await changedChecks({ repository: null, entries, changes }, check ? [check] : [])).map(
+  return (await changedChecks({ repository: null, files: base, changes }, check ? [check] : [])).map(
     ({ reason }) => reason,
   );
 }

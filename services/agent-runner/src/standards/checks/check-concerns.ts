@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Difference, PrivateRepository, TreeEntry } from '@crewbus/git';
+import type { Difference, FileTree, PrivateRepository } from '@crewbus/git';
 import { type Concern, matcherOf, oneLine } from '@crewbus/protocol';
 import { changedTexts } from '../changed-texts.ts';
 import { mayHoldTests } from '../tests/test-paths.ts';
@@ -10,7 +10,7 @@ import { runnerSettingsOf } from './runner-settings.ts';
 export interface Comparison {
   readonly repository: PrivateRepository;
   /** The files of the base. */
-  readonly entries: readonly TreeEntry[];
+  readonly files: Pick<FileTree, 'entryAt' | 'entries'>;
   readonly changes: Difference[];
 }
 
@@ -31,11 +31,11 @@ export async function changedChecks(comparison: Comparison, checks: string[]): P
 }
 
 /** Only what the checks ran at the base counts: to write a script that they lacked weakens nothing. */
-async function alteredSteps({ repository, entries, changes }: Comparison, checks: string[]): Promise<string[]> {
+async function alteredSteps({ repository, files, changes }: Comparison, checks: string[]): Promise<string[]> {
   const changed = new Set(changes.map(({ path }) => path));
   const manifests = [...changed].filter((path) => posix.basename(path) === 'package.json');
   const trace = async (applied: Difference[]): Promise<CheckTrace['steps']> => {
-    const tracing = new CheckTrace(new Revision(repository, entries, applied), manifests);
+    const tracing = new CheckTrace(new Revision(repository, files, applied), manifests);
     for (const check of checks) await tracing.follow(check);
     return tracing.steps;
   };
@@ -50,14 +50,14 @@ async function alteredSteps({ repository, entries, changes }: Comparison, checks
   return [...reasons.values()];
 }
 
-async function alteredSettings({ repository, entries, changes }: Comparison): Promise<string[]> {
+async function alteredSettings({ repository, files, changes }: Comparison): Promise<string[]> {
   // Where there were no tests, no setting can have turned one off.
   const governsTests = (path: string): boolean => {
     const folder = path.slice(0, path.lastIndexOf('/') + 1).replace(/(?<=^|\/)\.?config\/$/, '');
-    return entries.some((entry) => entry.path.startsWith(folder) && mayHoldTests(entry.path));
+    return files.entries().some((entry) => entry.path.startsWith(folder) && mayHoldTests(entry.path));
   };
-  const files = changes.filter(({ path }) => runnerSettingsOf(path) && governsTests(path));
-  return (await changedTexts(repository, files)).flatMap(({ change: { path }, before, after }) => {
+  const settings = changes.filter(({ path }) => runnerSettingsOf(path) && governsTests(path));
+  return (await changedTexts(repository, settings)).flatMap(({ change: { path }, before, after }) => {
     const [old, present] = [before, after].map((text) => runnerSettingsOf(path)?.(text).replace(/\s+/g, ''));
     return old === present ? [] : [`it changes the test runner's settings in ${oneLine(path)}`];
   });

@@ -1,4 +1,12 @@
-import { type Difference, MODES, type PrivateRepository, RecentAnswers, readBlobs, type TreeEntry } from '@crewbus/git';
+import {
+  type Difference,
+  type FileTree,
+  MODES,
+  type PrivateRepository,
+  RecentAnswers,
+  readBlobs,
+  type TreeEntry,
+} from '@crewbus/git';
 
 const READ_BYTES = 1024 * 1024;
 /** By id. Most tasks leave the manifest and the Makefile alone, so a runner reads each once. */
@@ -10,14 +18,14 @@ export class Revision {
 
   constructor(
     private readonly repository: PrivateRepository,
-    private readonly base: readonly TreeEntry[],
+    private readonly base: Pick<FileTree, 'entryAt'>,
     changes: readonly Difference[],
   ) {
     this.changed = new Map(changes.map(({ path, after }) => [path, after]));
   }
 
   entry(path: string): TreeEntry | null {
-    const entry = this.changed.get(path) ?? this.base.find((candidate) => candidate.path === path);
+    const entry = this.changed.get(path) ?? this.base.entryAt(path);
     return entry && entry.mode !== MODES.absent ? entry : null;
   }
 
