@@ -33,12 +33,13 @@ export function withCodeCache({ path, text }) {
   ];
 }
 
-export function runBundle(file, { optimises }) {
+/** V8 refuses a cache that was made under other flags, so these are set once it has been read. */
+export function runBundle(file, v8Flags) {
   const source = readFileSync(file, 'utf8');
   const cache = existsSync(`${file}.cache`) ? readFileSync(`${file}.cache`) : Buffer.alloc(0);
   const isCurrent = cache.toString('latin1', 0, STAMP_LENGTH) === source.slice(-STAMP_LENGTH);
   const module = { exports: {} };
   const program = compile(source, file, isCurrent ? cache.subarray(STAMP_LENGTH) : undefined).runInThisContext();
-  if (!optimises) setFlagsFromString('--no-opt');
+  for (const flag of v8Flags) setFlagsFromString(flag);
   program(createRequire(file), module, module.exports, file, dirname(file));
 }

@@ -3,13 +3,24 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { runBundle } from './code-cache.js';
 
-// Each service is a program of its own, so that it loads nothing of the others.
-const PROGRAMS = ['planner', 'runner', 'merger', 'checker', 'supervisor'];
+// Left to itself, V8 lets some 60 MB of garbage build up as a process ages, and a service gains nothing by it.
+const STAY_SMALL = ['--semi-space-growth-factor=1', '--optimize-for-size'];
+// For those that mostly wait for other programs, optimising costs more than it ever saves.
+const NO_OPTIMISING = '--no-opt';
 
-const bundle = new URL(`../dist/${PROGRAMS.find((name) => name === process.argv[2]) ?? 'cli'}.js`, import.meta.url);
+// Each service is a program of its own, so that it loads nothing of the others.
+const PROGRAMS = new Map([
+  ['planner', STAY_SMALL],
+  ['runner', [...STAY_SMALL, NO_OPTIMISING]],
+  ['merger', [...STAY_SMALL, NO_OPTIMISING]],
+  ['checker', STAY_SMALL],
+  ['supervisor', []],
+]);
+
+const [command] = process.argv.slice(2);
+const bundle = new URL(`../dist/${PROGRAMS.has(command) ? command : 'cli'}.js`, import.meta.url);
 if (!existsSync(bundle)) {
   console.error('crewbus: it is not built yet; run "npm run setup" in its folder');
   process.exit(1);
 }
-// These two mostly wait for other programs, and optimising their code costs more than it ever saves.
-runBundle(fileURLToPath(bundle), { optimises: !['runner', 'merger'].includes(process.argv[2]) });
+runBundle(fileURLToPath(bundle), PROGRAMS.get(command) ?? []);

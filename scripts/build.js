@@ -22,6 +22,8 @@ const programs = build({
     runner: 'services/agent-runner/src/main.ts',
     merger: 'services/merger/src/main.ts',
     checker: 'services/merger/src/checker/main.ts',
+    config: 'packages/config/src/index.ts',
+    execa: 'execa',
     'acp-sdk': '@agentclientprotocol/sdk',
     mcp: 'packages/cli/src/mcp/serve-mcp.ts',
     'http-app': 'packages/http-api/src/http-app.ts',
@@ -30,6 +32,8 @@ const programs = build({
     // Fastify takes longer to load than all the rest of a planner.
     lazy(/^\.\/http-app\.ts$/, './http-app.js'),
     lazy(/\/mcp\/serve-mcp\.ts$/, './mcp.js'),
+    lazy(/^@crewbus\/config$/, './config.js'),
+    lazy(/^execa$/, './execa.js'),
     lazy(/^@agentclientprotocol\/sdk$/, './acp-sdk.js'),
   ],
   outdir: 'dist',
@@ -63,7 +67,7 @@ const page = build({
   write: false,
 });
 
-const isLoadedLater = ({ path }) => /(http-app|mcp|acp-sdk)\.js$/.test(path);
+const isLoadedLater = ({ path }) => /(http-app|mcp|config|execa|acp-sdk)\.js$/.test(path);
 const outputFiles = [
   ...(await programs).outputFiles.flatMap((file) => (isLoadedLater(file) ? file : withCodeCache(file))),
   ...(await page).outputFiles,

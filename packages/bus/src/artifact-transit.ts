@@ -39,8 +39,10 @@ export class ArtifactTransit {
   }
 
   async download(value: unknown, local = this.local): Promise<void> {
-    const artifacts = artifactsIn(value).filter((artifact) => !local.has(artifact));
-    await Promise.all(artifacts.map((artifact) => this.once(local.pathOf(artifact), () => this.get(artifact, local))));
+    const artifacts = artifactsIn(value);
+    const missing = artifacts.filter((artifact) => !local.has(artifact));
+    await Promise.all(missing.map((artifact) => this.once(local.pathOf(artifact), () => this.get(artifact, local))));
+    if (local === this.local) for (const { sha256 } of artifacts) this.enclosures.drop(sha256);
   }
 
   /** Waits out a short absence of the broker, but not for an artifact that it doesn't have. */

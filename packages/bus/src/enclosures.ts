@@ -28,7 +28,7 @@ export async function enclose(
   return enclosure;
 }
 
-/** What the latest messages brought, by the hash of what really came. */
+/** What messages have brought and no store has yet, by the hash of what really came. */
 export class Enclosures {
   private readonly held = new Map<string, Buffer>();
   private heldBytes = 0;
@@ -51,7 +51,7 @@ export class Enclosures {
     return size === 0 ? Buffer.alloc(0) : this.held.get(sha256);
   }
 
-  private drop(sha256: string): void {
+  drop(sha256: string): void {
     this.heldBytes -= this.held.get(sha256)?.length ?? 0;
     this.held.delete(sha256);
   }

@@ -28,6 +28,8 @@ export class LogWriter extends LogReader {
       database.pragma('journal_mode = WAL');
       // A reopened WAL database falls back to NORMAL, which can lose the last commits in a power cut.
       database.pragma('synchronous = FULL');
+      // The system caches the file anyway, and SQLite's own cache would grow to 16 MB.
+      database.pragma('cache_size = -512');
       createTables(database);
       return new LogWriter(database, folder, lock);
     } catch (error) {

@@ -47,6 +47,7 @@ export class Checkout {
   private readonly strayFinder: StrayFinder;
   private state: State | null;
   private contents: Contents | null = null;
+  private lastAsked = '';
 
   /** The worktree is `work` in `home`. It is left as it is until `reset`. */
   constructor(
@@ -77,9 +78,13 @@ export class Checkout {
    */
   async reset(layout: Layout, foreign: string[], { unused = false } = {}): Promise<{ keptForeign: boolean }> {
     const { top, submodules, tracked } = await this.contentsOf(layout);
+    const keptForeign = !foreign.some((file) => tracked.collidesWith(file));
+    const asked = JSON.stringify([layout.commit, layout.tree, layout.hidden, foreign]);
+    if (unused && asked === this.lastAsked) return { keptForeign };
+    this.lastAsked = asked;
+
     const state = { ...layout, head: layout.commit, busy: true };
     this.save(state);
-    const keptForeign = !foreign.some((file) => tracked.collidesWith(file));
     this.folder.makeFolder('');
     for (const stray of this.strayFinder.find(tracked, new PathSet(keptForeign ? foreign : []))) {
       if (stray.path !== '.git') removeAll(stray.place);

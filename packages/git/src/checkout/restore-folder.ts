@@ -24,10 +24,7 @@ export function restoreFolder(folder: Buffer, content: FolderContent): void {
   for (const [name, wanted] of Object.entries(content)) {
     const place = childOf(folder, Buffer.from(name));
     if (typeof wanted !== 'string') restoreFolder(place, wanted);
-    else if (!holds(place, Buffer.from(wanted))) {
-      removeAll(place);
-      writeFileSync(place, wanted);
-    }
+    else restoreFile(place, Buffer.from(wanted));
   }
 }
 
@@ -45,8 +42,12 @@ export function folderContentOf(files: Record<string, string>): FolderContent {
   return root;
 }
 
-function holds(file: Buffer, bytes: Buffer): boolean {
+/** Most differ only in a commit's id, and writing over a file is cheaper than making one. */
+function restoreFile(file: Buffer, bytes: Buffer): void {
   const stats = lstatSync(file, { throwIfNoEntry: false });
   const isPlain = stats?.isFile() && stats.nlink === 1 && (stats.mode & OWNER_WRITES) === OWNER_WRITES;
-  return isPlain === true && stats?.size === bytes.length && readFileSync(file).equals(bytes);
+  if (!isPlain || stats?.size !== bytes.length) {
+    removeAll(file);
+    writeFileSync(file, bytes);
+  } else if (!readFileSync(file).equals(bytes)) writeFileSync(file, bytes, { flag: 'r+' });
 }

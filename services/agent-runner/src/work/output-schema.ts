@@ -1,6 +1,7 @@
 import type { Agent, Change } from '@crewbus/protocol';
 import type { Workspace } from '@crewbus/workspace';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { type Fields, fieldsOf, itemsOf } from '../jobs/result-fields.ts';
 
 type Schema = Agent['output_schema'];
@@ -35,7 +36,5 @@ export function schemaFaults(fields: Fields, schema: Schema): string[] {
   const declared = declaredFields(schema);
   const own = Object.entries(fields).filter(([name]) => declared.includes(name) || !STANDARD_FIELDS.includes(name));
   const issues = z.fromJSONSchema(schema).safeParse(Object.fromEntries(own)).error?.issues ?? [];
-  return issues
-    .slice(0, MAX_FAULTS)
-    .map(({ path, message }) => `${z.core.toDotPath(path) || 'the result'}: ${message}`);
+  return issues.slice(0, MAX_FAULTS).map(({ path, message }) => `${toDotPath(path) || 'the result'}: ${message}`);
 }
