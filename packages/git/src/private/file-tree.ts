@@ -9,6 +9,7 @@ export type Leaf = Omit<TreeEntry, 'path'>;
 export class FileTree {
   static readonly EMPTY = new FileTree('', new Map(), new Map());
   private knownEntries: { prefix: string; entries: readonly TreeEntry[] } | undefined;
+  private knownChanges: { earlier: WeakRef<FileTree>; names: string[] } | undefined;
   private knownLandmarks: TreeEntry[] | undefined;
 
   constructor(
@@ -34,9 +35,9 @@ export class FileTree {
   landmarks(): TreeEntry[] {
     if (this.knownLandmarks) return this.knownLandmarks;
     const found: TreeEntry[] = [];
-    for (const [name, leaf] of this.leaves) {
+    this.leaves.forEach((leaf, name) => {
       if (leaf.mode === MODES.gitlink || name === '.gitattributes') found.push({ path: textOf(name), ...leaf });
-    }
+    });
     for (const [name, folder] of this.folders) {
       for (const entry of folder.landmarks()) found.push({ ...entry, path: `${textOf(name)}/${entry.path}` });
     }
@@ -77,18 +78,7 @@ export class FileTree {
 
   /** What `git diff-tree -r --no-renames` lists, in its order. */
   differencesTo(other: FileTree, prefix = '', found: Difference[] = []): Difference[] {
-    const changed = new Set<string>();
-    for (const [one, two] of [
-      [this, other],
-      [other, this],
-    ] as const) {
-      for (const [name, { id, mode }] of one.leaves) {
-        const leaf = two.leaves.get(name);
-        if (leaf?.id !== id || leaf.mode !== mode) changed.add(name);
-      }
-      for (const [name, { id }] of one.folders) if (two.folders.get(name)?.id !== id) changed.add(`${name}/`);
-    }
-    for (const name of [...changed].sort()) {
+    for (const name of other.namesChangedSince(this)) {
       const path = prefix + textOf(name);
       if (name.endsWith('/')) {
         const folderOf = (tree: FileTree): FileTree => tree.folders.get(name.slice(0, -1)) ?? FileTree.EMPTY;
@@ -101,6 +91,32 @@ export class FileTree {
     }
     return found;
   }
+
+  /** Sorted, and each folder's with a slash. One change is asked about several times, so the last answer is kept. */
+  private namesChangedSince(earlier: FileTree): string[] {
+    if (this.knownChanges?.earlier.deref() === earlier) return this.knownChanges.names;
+    const leaves = differingKeys(earlier.leaves, this.leaves, (one, two) => one.id === two.id && one.mode === two.mode);
+    const folders = differingKeys(earlier.folders, this.folders, (one, two) => one.id === two.id);
+    const names = [...leaves, ...folders.map((name) => `${name}/`)].sort();
+    this.knownChanges = { earlier: new WeakRef(earlier), names };
+    return names;
+  }
+}
+
+function differingKeys<Value>(
+  before: ReadonlyMap<string, Value>,
+  after: ReadonlyMap<string, Value>,
+  isSame: (one: Value, two: Value) => boolean,
+): string[] {
+  const keys: string[] = [];
+  let kept = 0;
+  after.forEach((value, key) => {
+    const old = before.get(key);
+    if (old) kept += 1;
+    if (!old || !isSame(old, value)) keys.push(key);
+  });
+  if (kept < before.size) for (const key of before.keys()) if (!after.has(key)) keys.push(key);
+  return keys;
 }
 
 function textOf(bytes: string): string {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { deflateSync } from 'node:zlib';
+import { constants, deflateSync } from 'node:zlib';
 import { writeFileWhole } from '@crewbus/artifacts';
 import type { ObjectFormat } from '../user/locate.ts';
 import { FileTree } from './file-tree.ts';
@@ -19,7 +19,7 @@ export class LooseObjects {
     const object = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     const id = createHash(this.format).update(object).digest('hex');
     const file = path.join(this.gitDir, 'objects', id.slice(0, 2), id.slice(2));
-    if (!existsSync(file)) writeFileWhole(file, deflateSync(object), 0o444);
+    if (!existsSync(file)) writeFileWhole(file, deflateSync(object, { level: constants.Z_BEST_SPEED }), 0o444);
     return id;
   }
 
@@ -47,15 +47,15 @@ export class LooseObjects {
 
 /** Git sorts a folder as if its name ended in a slash. */
 function contentOf(leaves: FileTree['leaves'], folders: FileTree['folders']): Buffer {
-  const lines = [
-    ...[...leaves].map(([name, { mode, id }]) => ({ key: name, head: `${mode} ${name}\0`, id })),
-    ...[...folders].map(([name, { id }]) => ({ key: `${name}/`, head: `40000 ${name}\0`, id })),
-  ].sort((one, other) => (one.key < other.key ? -1 : 1));
-  const content = Buffer.alloc(lines.reduce((size, { head, id }) => size + head.length + id.length / 2, 0));
-  let at = 0;
-  for (const { head, id } of lines) {
-    at += content.write(head, at, 'latin1');
-    at += content.write(id, at, 'hex');
-  }
-  return content;
+  const names = [...leaves.keys(), ...[...folders.keys()].map((name) => `${name}/`)].sort();
+  const heads = names.map((name) =>
+    leaves.has(name) ? `${leaves.get(name)?.mode} ${name}\0` : `40000 ${name.slice(0, -1)}\0`,
+  );
+  const ids = names.map((name) => (leaves.get(name) ?? folders.get(name.slice(0, -1)))?.id);
+  const idBytes = Buffer.from(ids.join(''), 'hex').toString('latin1');
+  const idLength = idBytes.length / names.length;
+  return Buffer.from(
+    heads.map((head, at) => head + idBytes.slice(at * idLength, (at + 1) * idLength)).join(''),
+    'latin1',
+  );
 }

@@ -43,14 +43,15 @@ export function readFileTree(
 function parseTree(content: Buffer, idBytes: number): { leaves: Map<string, Leaf>; folderIds: [string, string][] } {
   const leaves = new Map<string, Leaf>();
   const folderIds: [string, string][] = [];
-  const text = content.toString('latin1');
+  const [text, hex] = [content.toString('latin1'), content.toString('hex')];
   for (let at = 0; at < text.length; ) {
-    const [space, nul] = [text.indexOf(' ', at), text.indexOf('\0', at)];
+    const space = text.indexOf(' ', at);
+    const nul = text.indexOf('\0', at);
     if (space < 0 || nul < space) throw new Error('a git tree is malformed');
     const mode = Number.parseInt(text.slice(at, space), 8);
     const name = text.slice(space + 1, nul);
     at = nul + 1 + idBytes;
-    const id = content.toString('hex', nul + 1, at);
+    const id = hex.slice(2 * (nul + 1), 2 * at);
     if ((mode & KIND.mask) === KIND.folder) folderIds.push([name, id]);
     else leaves.set(name, { mode: canonical(mode), id });
   }
