@@ -8,6 +8,8 @@ const commit = z
   .string()
   .regex(/^[0-9a-f]{4,64}$/)
   .optional();
+/** The `plan_accepted` event that the person looked at. If another plan has taken its place, the decision is refused. */
+const seq = z.int().positive().optional();
 
 /** What a person can tell a run. */
 export const decisionSchema = z.discriminatedUnion('kind', [
@@ -20,8 +22,8 @@ export const decisionSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('skip'), task }),
   z.object({ kind: z.literal('approve'), task, commit }),
   z.object({ kind: z.literal('reject'), task, commit, reason: z.string() }),
-  z.object({ kind: z.literal('approve_plan') }),
-  z.object({ kind: z.literal('reject_plan'), reason: z.string() }),
+  z.object({ kind: z.literal('approve_plan'), seq }),
+  z.object({ kind: z.literal('reject_plan'), seq, reason: z.string() }),
   z.object({ kind: z.literal('drop_lesson'), lesson: z.string() }),
 ]);
 export type Decision = z.infer<typeof decisionSchema>;

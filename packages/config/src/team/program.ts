@@ -17,6 +17,9 @@ export function cliNamed(text: unknown): CliName | undefined {
 export function launchOf(form: ReadForm<AgentForm>, defaultCli: CliName): Pick<Agent, 'program' | 'flags' | 'model'> {
   const [first, second] = PROGRAM_KEYS.filter((key) => form.values[key] !== undefined);
   if (second) form.at(second).fault(`an agent runs one program, but this one has ${first} and ${second}; keep one`);
+  // Left blank, it would mean the default CLI, which may be another's bill.
+  const blank = first ? undefined : PROGRAM_KEYS.find((key) => form.at(key).value === null);
+  if (blank) form.at(blank).fault('is empty; name a program, or remove the key');
   const program = programOf(form, defaultCli);
   return { program, flags: program.kind === 'cli' ? (form.values.flags ?? []) : [], model: modelOf(form, program) };
 }

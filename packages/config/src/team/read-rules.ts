@@ -1,4 +1,12 @@
-import { type Constraint, GUARDS, isMapping, priceSchema, type Team, type teamSchema } from '@crewbus/protocol';
+import {
+  type Constraint,
+  GUARDS,
+  isMapping,
+  priceSchema,
+  snakeCase,
+  type Team,
+  type teamSchema,
+} from '@crewbus/protocol';
 import type * as z from 'zod';
 import { readForm } from '../forms/read-form.ts';
 import { sandboxForm, sandboxMode } from '../forms/sandbox-form.ts';
@@ -54,14 +62,22 @@ export async function readConstraints(section: Place, files: TeamFiles): Promise
   if (section.isEmpty) list = await files.openIfThere('.ai/constraints.yaml');
   if (typeof section.value === 'string') list = await files.openNamed(section);
   const wrapper = list?.keys.find((key) => key === 'constraints' || key === 'rules');
-  return ((wrapper ? list?.at(wrapper) : list)?.items() ?? []).flatMap((entry) => {
-    const { values, at } = readForm(
-      isMapping(entry.value) ? entry : entry.holding({ rule: entry.value }),
-      constraintForm,
-    );
+  return constraintsIn(wrapper ? list?.at(wrapper) : list).flatMap((entry) => {
+    const { values, at } = readForm(entry, constraintForm);
     if (at('rule').isEmpty) entry.fault('a constraint needs a "rule"; put quotes around a line that holds ": "');
     return values.rule === undefined ? [] : [{ id: values.id, paths: values.paths ?? [], rule: values.rule }];
   });
+}
+
+/** Each as a mapping. They may come as a list, or keyed by their ids. */
+function constraintsIn(list: Place | undefined): Place[] {
+  if (!list) return [];
+  const asMapping = (entry: Place, more = {}): Place =>
+    entry.holding({ ...more, ...(isMapping(entry.value) ? entry.value : { rule: entry.value }) });
+  const isKeyed = list.keys.length > 0 && !list.keys.some((key) => Object.hasOwn(constraintForm.shape, snakeCase(key)));
+  return isKeyed
+    ? list.keys.map((id) => asMapping(list.at(id), { id }))
+    : list.items().map((entry) => asMapping(entry));
 }
 
 /** A word alone is the mode. */

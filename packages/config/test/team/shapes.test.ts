@@ -116,6 +116,20 @@ test('role files and constraints are read and protected', async () => {
   expect(team.merge_rules.protected).toEqual(['crewbus.yaml', 'team_config.json', ...kept]);
 });
 
+test('constraints may be keyed by their ids', async () => {
+  const { team } = await loadText(
+    'constraints:\n  C1: Weights are in grams.\n  C2: { rule: Log each sale., paths: till }',
+  );
+  expect(team.constraints).toEqual([
+    { id: 'C1', paths: [], rule: 'Weights are in grams.' },
+    { id: 'C2', paths: ['till'], rule: 'Log each sale.' },
+  ]);
+});
+
+test.each(['cli', 'command', 'acp', 'binary'])('a blank %s does not fall back to the default CLI', async (key) => {
+  await expect(loadText(`agents:\n  - name: builder\n    ${key}:\n`)).rejects.toThrow(/:3: .*is empty; name a program/);
+});
+
 test('constraints are found in .ai, and a linked team file is protected at both ends', async () => {
   const repo = scratchRepo({ '.ai/constraints.yaml': fixture('constraints.yaml') });
   symlinkSync('kept/pipeline.yaml', path.join(repo, 'team.yaml'));

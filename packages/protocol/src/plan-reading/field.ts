@@ -113,7 +113,8 @@ export class Field {
   }
 
   private unknownKey(written: string, keys: readonly string[]): void {
-    const meant = closestName(written, keys);
+    // It may hold paths or prose. To ignore paths would let the task change any file.
+    const meant = snakeCase(written) === 'scope' && keys.includes('files') ? 'files' : closestName(written, keys);
     const message = `the key ${quoted(written)} means nothing in a plan, and is ignored`;
     const { notices } = this.findings;
     if (meant !== undefined) this.fault(`unknown key ${quoted(written)}; did you mean "${meant}"?`);

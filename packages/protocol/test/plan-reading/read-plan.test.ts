@@ -120,6 +120,10 @@ test('any value gives faults or a plan that reads back as itself', () => {
   );
 });
 
+test("a task's `scope` is not ignored, since it may hold the task's paths", () => {
+  expect(faultsOf([{ id: 'a', scope: ['shed'] }])).toEqual([expect.stringContaining('did you mean "files"?')]);
+});
+
 test("takes other tools' words for a task's text, scope and order", () => {
   const { tasks } = planOf([
     { id: 'a', prompt: 'Paint it', editable_scope: 'shed', success_criteria: 'Dry' },

@@ -87,6 +87,11 @@ function onPlanDecision(
   decision: Extract<Decision, { kind: 'approve_plan' | 'reject_plan' }>,
 ): Fact[] | Refusal {
   if (!awaitsPlanApproval(state)) return { refused: `run ${state.id} has no plan that waits for approval` };
+  if (decision.seq !== undefined && decision.seq !== state.plan?.seq) {
+    return {
+      refused: `the plan that waits is that of event ${state.plan?.seq}, not ${decision.seq}; look at it first`,
+    };
+  }
   if (decision.kind === 'approve_plan') return [{ type: 'plan_approved', by }];
   const rejected: Fact = { type: 'plan_rejected', by, reason: decision.reason };
   const fault = `${by} rejected the plan: ${decision.reason}`;

@@ -112,6 +112,16 @@ describe('with approve_plan', () => {
     expect(run.person('approve_plan').refused).toContain('no plan that waits');
   });
 
+  test('a decision on a plan counts for no later plan', () => {
+    const run = planning({}, { approve_plan: true });
+    run.answer(planOf({ a: {} }));
+    const { seq } = run.state.plan;
+    run.person('reject_plan', { seq, reason: 'Split it' });
+    run.answer(planOf({ a: {}, b: {} }));
+    expect(run.person('approve_plan', { seq }).refused).toContain(`not ${seq}; look at it first`);
+    expect(run.person('approve_plan', { seq: run.state.plan.seq })[0]).toEqual({ type: 'plan_approved', by: 'ann' });
+  });
+
   test("a rejected plan goes back to the orchestrator, and a person's own ends the run", () => {
     const run = planning({}, { approve_plan: true });
     expect(run.answer(planOf({ a: {} })).at(-1)).toEqual(WAITS);

@@ -19,8 +19,8 @@ export interface Choices {
 export function choicesFor(need: Exclude<Need, { kind: 'run' }>): Choices {
   if (need.kind === 'plan') {
     const choices: Choice[] = [
-      { name: 'Approve plan', decision: () => ({ kind: 'approve_plan' }) },
-      { name: 'Reject', needsText: true, decision: (reason) => ({ kind: 'reject_plan', reason }) },
+      { name: 'Approve plan', decision: () => ({ kind: 'approve_plan', seq: need.seq }) },
+      { name: 'Reject', needsText: true, decision: (reason) => ({ kind: 'reject_plan', seq: need.seq, reason }) },
     ];
     return { asks: 'To reject it, say why', choices };
   }

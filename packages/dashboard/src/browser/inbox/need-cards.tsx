@@ -76,7 +76,7 @@ function SignOff({ run, need, canDecide }: CardProps<'sign_off'>): VNode {
   const patch = usePatch(run, need.commit);
   return (
     <>
-      <p class="sentence">
+      <p>
         <Reason text={need.reason} />
       </p>
       <p class="muted small">
@@ -108,7 +108,7 @@ function Matter({ run, need }: { run: string; need: Exclude<Need, { kind: 'sign_
     case 'blocked':
       return (
         <>
-          <p class="sentence">
+          <p>
             <Reason text={need.reason} />
           </p>
           {need.detail.trim() && <Terminal text={need.detail} label="What went wrong" />}
@@ -119,7 +119,7 @@ function Matter({ run, need }: { run: string; need: Exclude<Need, { kind: 'sign_
     case 'run':
       return (
         <>
-          <p class="sentence">
+          <p>
             <Reason text={need.reason} />
           </p>
           <p class="muted">

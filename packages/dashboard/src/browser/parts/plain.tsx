@@ -24,7 +24,7 @@ export function Commit({ id }: { id: string }): VNode {
 
 export function Fault({ text }: { text: string }): VNode {
   return (
-    <p class="notice blocked sentence" role="alert">
+    <p class="notice blocked" role="alert">
       {text}
     </p>
   );

@@ -31,7 +31,7 @@ export function AuditResult({ latest, shownSeq }: { latest: RunState; shownSeq: 
         {audit ? (
           <div class="stack tight">
             <h2>Audit {verdict}</h2>
-            {audit.fault && <p class="notice blocked sentence">{audit.fault.reason}</p>}
+            {audit.fault && <p class="notice blocked">{audit.fault.reason}</p>}
             <p>
               Found sound: {counted(audit.events, 'event')}, {counted(audit.artifacts, 'artifact')} and{' '}
               {counted(audit.commits, 'commit')}.
@@ -42,7 +42,7 @@ export function AuditResult({ latest, shownSeq }: { latest: RunState; shownSeq: 
               </p>
             )}
             {audit.notes.map((note) => (
-              <p key={note} class="muted small sentence">
+              <p key={note} class="muted small">
                 {note}
               </p>
             ))}

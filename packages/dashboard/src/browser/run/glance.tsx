@@ -124,7 +124,7 @@ function Tile({ stage, name, entries, of, none, all }: TileProps): VNode {
       {entries.slice(0, LISTED).map(({ key, title, note, link }) => (
         <a key={key} href={link()}>
           <span class="cut">{title}</span>
-          <span class="cut muted small sentence">
+          <span class="cut muted small">
             <Reason text={note} />
           </span>
         </a>

@@ -29,7 +29,7 @@ export function TaskCard({ state, task, isCritical, style }: TaskCardProps): VNo
         <span class="cut muted small last">{id}</span>
       </span>
       <strong class="cut">{title}</strong>
-      <span class={`cut muted small ${note ? 'sentence' : ''}`}>
+      <span class="cut muted small">
         <Reason text={note ?? facts.filter(Boolean).join(' · ')} />
       </span>
       {isCritical && <span class="unseen">On the critical path</span>}

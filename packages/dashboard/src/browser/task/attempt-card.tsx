@@ -53,7 +53,7 @@ function Evidence({ moment, task, attempt }: AttemptProps): VNode {
   return (
     <div class="stack">
       {setback && (
-        <p class={`notice sentence ${attempt.counted ? 'blocked' : 'waiting'}`}>
+        <p class={`notice ${attempt.counted ? 'blocked' : 'waiting'}`}>
           <Reason text={setback.reason} />
         </p>
       )}
@@ -74,7 +74,7 @@ function Evidence({ moment, task, attempt }: AttemptProps): VNode {
       {(reviews.length > 0 || votes.length > 0 || signOff) && (
         <Part title="Review">
           <Votes votes={votes} />
-          {conclusion && <p class="muted sentence">{conclusion.reason}</p>}
+          {conclusion && <p class="muted">{conclusion.reason}</p>}
           {signOff && (
             <p>
               Approved by {signOff.by}

@@ -46,7 +46,7 @@ export function TaskPage({ moment, id }: { moment: Moment; id: string }): VNode 
           )}
         </div>
         {summary.reason && !need && (
-          <p class="sentence muted">
+          <p class="muted">
             <Reason text={summary.reason} />
           </p>
         )}
