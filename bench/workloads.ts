@@ -6,6 +6,8 @@ export const SLOTS = 8;
 export interface Job {
   readonly id: string;
   readonly seconds: number;
+  /** Where it writes its file, if not in `out` itself. */
+  readonly folder?: string;
   readonly after?: string;
   /** Its first attempt passes the check alone, and fails it beside this other job. */
   readonly clashesWith?: string;
@@ -52,7 +54,7 @@ export function filesFor(project: Project, workload: Workload, rules = {}): { pl
   const tasks = workload.jobs.map((job) => ({
     id: job.id,
     agent: `agent${scripts.indexOf(scriptOf(job))}`,
-    files: [`out/${job.id}`],
+    files: [`${folderOf(job)}/${job.id}`],
     depends_on: job.after ? [job.after] : [],
   }));
   return { plan: ['--plan', project.save('plan.json', { tasks })], team: ['--team', project.save('team.json', team)] };
@@ -63,14 +65,19 @@ export async function runWorkload(project: Project, workload: Workload, rules = 
   const { plan, team } = filesFor(project, workload, rules);
   const { seconds, output } = await project.crewbus('run', ...plan, ...team, '--json');
   const { branch, tasks }: { branch: string; tasks: { attempts: number }[] } = JSON.parse(output);
-  assert.equal(project.git('ls-tree', '--name-only', `${branch}:out`).split('\n').length, workload.jobs.length);
+  assert.equal(project.git('ls-tree', '-r', '--name-only', `${branch}:out`).split('\n').length, workload.jobs.length);
   const clashes = workload.jobs.filter(({ clashesWith }) => clashesWith).length;
   assert.equal(tasks.filter(({ attempts }) => attempts > 1).length, clashes);
   return seconds;
 }
 
-function scriptOf({ seconds }: Job): string {
-  return `sleep ${seconds}; mkdir -p out; echo "$CREWBUS_TASK $CREWBUS_ATTEMPT" > "out/$CREWBUS_TASK"`;
+function folderOf({ folder = 'out' }: Job): string {
+  return folder;
+}
+
+function scriptOf(job: Job): string {
+  const folder = folderOf(job);
+  return `sleep ${job.seconds}; mkdir -p ${folder}; echo "$CREWBUS_TASK $CREWBUS_ATTEMPT" > "${folder}/$CREWBUS_TASK"`;
 }
 
 function checkOf({ jobs, checkSeconds }: Workload): string {

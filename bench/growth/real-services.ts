@@ -10,27 +10,36 @@ import { filesFor, jobs, runWorkload, SLOTS, WORKLOADS } from '../workloads.ts';
 
 const noWork = (count: number): typeof WORKLOADS.zero => ({ jobs: jobs(count, () => 0), checkSeconds: 0 });
 
-/** It takes minutes, so it runs once. */
+/** Git stores a folder's whole listing in each commit that changes it, so it matters where the tasks' files go. */
 export async function manyTasks(): Promise<Figure[]> {
-  const perTask = (count: number) => async (): Promise<number> =>
-    (await Project.use(100, (project) => runWorkload(project, noWork(count)))) / count;
-  const [many, few] = await medians([perTask(2000), perTask(200)], 1);
-  return [{ work: 'The time for each of 2,000 tasks, against 200', result: comparison(many, few) }];
+  const layouts = [
+    { name: 'all in one folder', folderOf: (): string => 'out' },
+    { name: 'a hundred in a folder', folderOf: (at: number): string => `out/part${Math.floor(at / 100)}` },
+  ];
+  const figures: Figure[] = [];
+  for (const { name, folderOf } of layouts) {
+    const perTask = (count: number) => async (): Promise<number> => {
+      const placed = noWork(count).jobs.map((job, at) => ({ ...job, folder: folderOf(at) }));
+      return (await Project.use(100, (project) => runWorkload(project, { jobs: placed, checkSeconds: 0 }))) / count;
+    };
+    // The long run takes minutes, so it runs once, between short ones.
+    const [before, many, after] = [await perTask(200)(), await perTask(2000)(), await perTask(200)()];
+    const work = `The time for each of 2,000 tasks, against 200, their files ${name}`;
+    figures.push({ work, result: comparison(many, (before + after) / 2) });
+  }
+  return figures;
 }
 
-export async function manyFiles(): Promise<Figure[]> {
-  const warm = (files: number): Promise<number> =>
-    Project.use(files, async (project) => {
-      await runWorkload(project, WORKLOADS.even);
-      const [seconds = Number.NaN] = await medians([() => runWorkload(project, WORKLOADS.even)]);
-      return seconds;
-    });
-  return [
-    {
-      work: 'Even tasks in 10,000 files, against 100, with warm worktrees',
-      result: comparison(await warm(10_000), await warm(100)),
-    },
-  ];
+export function manyFiles(): Promise<Figure[]> {
+  return Project.use(10_000, (large) =>
+    Project.use(100, async (small) => {
+      const runs = [large, small].map((project) => (): Promise<number> => runWorkload(project, WORKLOADS.even));
+      for (const warmUp of runs) await warmUp();
+      const [inLarge, inSmall] = await medians(runs);
+      const work = 'Even tasks in 10,000 files, against 100, with warm worktrees';
+      return [{ work, result: comparison(inLarge, inSmall) }];
+    }),
+  );
 }
 
 export async function sandboxCost(): Promise<Figure[]> {
@@ -80,8 +89,9 @@ async function timesBeside(project: Project, script: string): Promise<{ status: 
   return { status, cancel };
 }
 
-const RUNS = 50;
-const COMPARED_RUNS = 10;
+/** Garbage is collected only every few dozen runs, so shorter spans would show that cycle and nothing else. */
+const RUNS_IN_SPAN = 50;
+const SPAN_STARTS = [0, RUNS_IN_SPAN, 2 * RUNS_IN_SPAN];
 
 export function manyRuns(): Promise<Figure[]> {
   return Project.use(100, async (project) => {
@@ -89,19 +99,17 @@ export function manyRuns(): Promise<Figure[]> {
     const up = project.start('up', ...team);
     while (!existsSync(path.join(project.state, 'endpoints.json'))) assert.equal(await sleep(50, up.exitCode), null);
     const samples: ReturnType<typeof megabytesOf>[] = [];
-    for (let run = 0; run < RUNS; run += 1) {
+    for (let run = 0; run < SPAN_STARTS.length * RUNS_IN_SPAN; run += 1) {
       await project.crewbus('submit', ...plan, '--wait');
       samples.push(megabytesOf(project.state, 'VmRSS'));
     }
     up.kill('SIGINT');
     await once(up, 'close');
-    const spans = [samples.slice(COMPARED_RUNS, 2 * COMPARED_RUNS), samples.slice(-COMPARED_RUNS)];
     const result = SERVICES.map((service) => {
-      const [early, late] = spans.map((span) =>
-        median(span.map((sample) => sample.get(service) ?? Number.NaN)).toFixed(0),
-      );
-      return `${service} ${late} MB against ${early}`;
+      const held = samples.map((sample) => sample.get(service) ?? Number.NaN);
+      const peaks = SPAN_STARTS.map((start) => Math.max(...held.slice(start, start + RUNS_IN_SPAN)).toFixed(0));
+      return `${service} ${peaks.join(', ')} MB`;
     });
-    return [{ work: 'Memory in runs 41 to 50 of one `up`, against runs 11 to 20', result: result.join(', ') }];
+    return [{ work: 'The most memory in the first, second and third 50 runs of one `up`', result: result.join('; ') }];
   });
 }
