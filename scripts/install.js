@@ -7,5 +7,6 @@ const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   console.error('Installing dependencies. Compiling SQLite can take two minutes.');
   const verb = changedAt('node_modules') ? 'install' : 'ci';
-  process.exit(spawnSync('npm', [verb, '--include=dev'], { stdio: ['ignore', 2, 2] }).status ?? 1);
+  // It would inherit `--silent`, and then fail without a word.
+  process.exit(spawnSync('npm', [verb, '--include=dev', '--loglevel=error'], { stdio: ['ignore', 2, 2] }).status ?? 1);
 }
