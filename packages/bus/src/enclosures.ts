@@ -8,7 +8,8 @@ import { headers, type MsgHdrs } from '@nats-io/transport-node';
 
 const HEADER = 'Crewbus-Artifact';
 const MAX_ARTIFACT_BYTES = 24 * 1024;
-const MAX_BYTES_IN_MESSAGE = 40 * 1024;
+/** JetStream refuses a message whose headers come to 64 KB, names and encoding included. */
+const MAX_HEADER_BYTES = 56 * 1024;
 const MAX_HELD_BYTES = 4 * 1024 * 1024;
 
 /** The headers for a message with this payload, and the artifacts that must go through the object store. */
@@ -17,11 +18,12 @@ export async function enclose(
   store: ArtifactStore,
 ): Promise<{ headers: MsgHdrs; others: Artifact[] }> {
   const enclosure = { headers: headers(), others: [] as Artifact[] };
-  let room = MAX_BYTES_IN_MESSAGE;
+  let room = MAX_HEADER_BYTES;
   for (const artifact of artifactsIn(payload).filter(({ size }) => size > 0)) {
-    if (artifact.size > Math.min(MAX_ARTIFACT_BYTES, room)) enclosure.others.push(artifact);
+    const lineBytes = `${HEADER}: \r\n`.length + 4 * Math.ceil(artifact.size / 3);
+    if (artifact.size > MAX_ARTIFACT_BYTES || lineBytes > room) enclosure.others.push(artifact);
     else {
-      room -= artifact.size;
+      room -= lineBytes;
       enclosure.headers.append(HEADER, (await store.bytes(artifact)).toString('base64'));
     }
   }
