@@ -91,8 +91,10 @@ export class Workspace {
 
   /** Writes the commit's files ahead of a job, which then has only the differences to write. */
   async warmUp(commit: string): Promise<void> {
+    // One that is still warm isn't looked at, so its time doesn't start anew.
+    const untilMs = Date.now() < this.warmUntilMs ? this.warmUntilMs : Date.now() + WARM_FOR_MS;
     await this.lay({ commit, tree: commit, hidden: [] }, { copy: [] });
-    this.warmUntilMs = Date.now() + WARM_FOR_MS;
+    this.warmUntilMs = untilMs;
   }
 
   async checkOut({ commit, preparation, earlier, files = [], hidden = [] }: CheckOutRequest): Promise<CheckedOut> {

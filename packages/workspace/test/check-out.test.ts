@@ -82,6 +82,20 @@ describe('checkOut', () => {
     expect(slot.sh('cat a')).toBe('a');
   });
 
+  it('trusts a worktree for ten minutes after its files were looked at, however often it is warmed up', async () => {
+    const scratch = new ScratchRepository(FILES);
+    const slot = await slotOn(scratch);
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    await slot.workspace.warmUp(scratch.head());
+    slot.sh('echo dirt > a');
+    vi.setSystemTime(Date.now() + 6 * 60_000);
+    await slot.workspace.warmUp(scratch.head());
+    vi.setSystemTime(Date.now() + 6 * 60_000);
+    await slot.checkOut();
+    expect(slot.sh('cat a')).toBe('a');
+  });
+
   it("lets an agent's git work, and reach nobody (promise 5)", async () => {
     const scratch = new ScratchRepository(FILES);
     scratch.sh('git config --global commit.gpgsign true; git config --global core.hooksPath "$HOME/hooks"');
