@@ -20,9 +20,14 @@ export function withSlotTaken(runners: readonly AvailableRunner[], name: string)
   return runners.map((one) => (one.runner === name ? { ...one, freeSlots: one.freeSlots - 1 } : one));
 }
 
+interface RunnerRoom {
+  readonly runner: AvailableRunner;
+  free: number;
+}
+
 /** Shares out room for `room` more jobs, on the runners that are up. */
 export class Slots {
-  private readonly runners: { runner: AvailableRunner; free: number }[];
+  private readonly runners: RunnerRoom[];
 
   constructor(
     private room: number,
@@ -35,14 +40,23 @@ export class Slots {
     return this.room <= 0 || this.runners.every(({ free }) => free <= 0);
   }
 
-  take({ program }: Agent): Place | undefined {
+  havePlaceFor(agent: Agent): boolean {
+    return this.bestFor(agent) !== undefined;
+  }
+
+  take(agent: Agent): Place | undefined {
+    const best = this.bestFor(agent);
+    if (!best) return undefined;
+    best.free -= 1;
+    this.room -= 1;
+    return { runner: best.runner.runner, instance: best.runner.instance };
+  }
+
+  private bestFor({ program }: Agent): RunnerRoom | undefined {
     if (this.areFull()) return undefined;
     const able = this.runners.filter(({ runner }) => program.kind !== 'cli' || runner.clis.includes(program.cli));
     // On one machine, the runner reports a missing CLI. In a deployment, `awaitRunners` holds it before it gets here.
     const [best] = (able.length > 0 ? able : this.runners).toSorted((one, other) => other.free - one.free);
-    if (!best || best.free <= 0) return undefined;
-    best.free -= 1;
-    this.room -= 1;
-    return { runner: best.runner.runner, instance: best.runner.instance };
+    return best && best.free > 0 ? best : undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { agentFor, type Fact, globsOverlap, type Task } from '@crewbus/protocol';
+import { type Agent, agentFor, type Fact, globsOverlap, type Task } from '@crewbus/protocol';
 import type { Context } from '../context.ts';
 import { inOrder, isMoreUrgent } from '../evolve/ready-queue.ts';
 import { awaitsPlanApproval, taskOf, unmetDependencies } from '../queries.ts';
@@ -33,9 +33,8 @@ export function startTasks(state: RunState, context: Context): Fact[] {
   const inFlight = [...claimants];
   const heirs = criticalHeirs(state, claimants);
   let lookedPast = 0;
-  for (const id of inOrder(state.ready)) {
+  for (const task of candidates(state, slots)) {
     if (slots.areFull() || lookedPast >= LOOKAHEAD) break;
-    const task = taskOf(state, id);
     if (heirs.filter((heir) => heir.rank > task.rank).length >= room - facts.length && task.phase === 'CREATED') break;
     if (overlapping(task, inFlight)) {
       lookedPast += 1;
@@ -59,7 +58,7 @@ export function startTasks(state: RunState, context: Context): Fact[] {
     const attempt = task.attempts.length + 1;
     facts.push({
       type: 'task_assigned',
-      task: id,
+      task: task.definition.id,
       lease: context.newLease(),
       ...place,
       attempt,
@@ -70,6 +69,25 @@ export function startTasks(state: RunState, context: Context): Fact[] {
     if (alone) break;
   }
   return facts;
+}
+
+/**
+ * The ready tasks in order. Far back in the queue, it leaves out those whose agents are held or have no runner free.
+ * To stop there would keep other agents idle, and to compare the files of them all would hold the planner up.
+ */
+function* candidates(state: RunState, slots: Slots): Generator<TaskState> {
+  const canStart = (preferred: Agent): boolean => {
+    const agent = standIn(state, preferred);
+    return agent !== undefined && slots.havePlaceFor(agent);
+  };
+  let able: Set<Agent> | undefined;
+  let count = 0;
+  for (const id of inOrder(state.ready)) {
+    if (count++ === LOOKAHEAD) able = new Set(state.team.agents.filter(canStart));
+    if (able?.size === 0) return;
+    const task = taskOf(state, id);
+    if (!able || able.has(agentFor(task.definition, state.team))) yield task;
+  }
 }
 
 /**

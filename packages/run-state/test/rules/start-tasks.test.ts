@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { summaryOf } from '../../src/index.ts';
+import { expect, test, vi } from 'vitest';
+import { decide, summaryOf } from '../../src/index.ts';
 import {
   agent,
   approved,
@@ -66,6 +66,27 @@ test('no task starts while 256 wait for the merger, and the next does once one h
   run.verified();
   run.moved();
   expect(firstAssigned(run)).toEqual(ids);
+});
+
+const manyTasks = (count) => Object.fromEntries(Array.from({ length: count }, (_, at) => [`t${at}`, {}]));
+
+test('while every agent is held, an input costs the same in a plan of any size', () => {
+  const [few, many] = [1500, 3000].map((count) => {
+    const run = started(manyTasks(count), { max_concurrency: 2 });
+    run.attempt('t0-1', limited(60));
+    const { state } = run;
+    const lookUp = vi.spyOn(state.tasks, 'get');
+    expect(decide(state, { kind: 'tick' }, run.context)).toEqual({ events: [] });
+    return lookUp.mock.calls.length;
+  });
+  expect(few).toBeGreaterThan(0);
+  expect(many).toBe(few);
+});
+
+test('a task starts from behind any number whose agent is held', () => {
+  const tasks = { ...manyTasks(1500), last: { agent: 'other' } };
+  const run = started(tasks, { max_concurrency: 2, agents: [agent('worker'), agent('other')] });
+  expect(run.attempt('t0-1', limited(60)).at(-1)).toEqual(assigned('last-1', { agent: 'other' }));
 });
 
 test('the head of the longest chain goes first', () => {
