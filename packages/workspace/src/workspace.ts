@@ -91,10 +91,8 @@ export class Workspace {
 
   /** Writes the commit's files ahead of a job, which then has only the differences to write. */
   async warmUp(commit: string): Promise<void> {
-    // One that is still warm isn't looked at, so its time doesn't start anew.
-    const untilMs = Date.now() < this.warmUntilMs ? this.warmUntilMs : Date.now() + WARM_FOR_MS;
     await this.lay({ commit, tree: commit, hidden: [] }, { copy: [] });
-    this.warmUntilMs = untilMs;
+    this.warmUntilMs = Date.now() + WARM_FOR_MS;
   }
 
   async checkOut({ commit, preparation, earlier, files = [], hidden = [] }: CheckOutRequest): Promise<CheckedOut> {
@@ -185,6 +183,8 @@ export class Workspace {
 
   /** Removes the copied files, so that no secret stays on disk between jobs. */
   async release(): Promise<void> {
+    // A job may have held it without a checkout, as a review does. Else each warm-up would renew the trust unseen.
+    this.warmUntilMs = 0;
     this.furnished.removeCopies();
   }
 

@@ -82,18 +82,16 @@ describe('checkOut', () => {
     expect(slot.sh('cat a')).toBe('a');
   });
 
-  it('trusts a worktree for ten minutes after its files were looked at, however often it is warmed up', async () => {
+  it('looks at all files again after a job that held a warm worktree without checking anything out', async () => {
     const scratch = new ScratchRepository(FILES);
     const slot = await slotOn(scratch);
-    vi.useFakeTimers({ toFake: ['Date'] });
-    onTestFinished(() => void vi.useRealTimers());
     await slot.workspace.warmUp(scratch.head());
-    slot.sh('echo dirt > a');
-    vi.setSystemTime(Date.now() + 6 * 60_000);
+    slot.sh('echo dirt > a; touch stray');
+    await slot.workspace.release();
     await slot.workspace.warmUp(scratch.head());
-    vi.setSystemTime(Date.now() + 6 * 60_000);
     await slot.checkOut();
     expect(slot.sh('cat a')).toBe('a');
+    expect(slot.listing()).toEqual(LISTING);
   });
 
   it("lets an agent's git work, and reach nobody (promise 5)", async () => {
