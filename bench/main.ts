@@ -64,7 +64,9 @@ async function main(words: string[]): Promise<void> {
     process.exit(2);
   }
   const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`;
-  console.log(`Medians of ${REPEATS} runs on ${machine}.\n\n| Work | Crewbus | ralphy |\n|---|---|---|`);
+  console.log(
+    `Medians of ${REPEATS} runs, unless a row says otherwise, on ${machine}.\n\n| Work | Crewbus | ralphy |\n|---|---|---|`,
+  );
   for (const name of names) {
     for (const { work, result, peer = '' } of (await all[name]?.()) ?? [])
       console.log(`| ${work} | ${result} | ${peer} |`);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { LogWriter } from '@crewbus/event-log';
@@ -21,7 +21,7 @@ export function largeLog(): Promise<Figure[]> {
       const status = (project: Project) => async (): Promise<number> => (await project.crewbus('status')).seconds;
       const [inLarge, inEmpty] = await medians([status(large), status(empty)]);
       const replay = async (): Promise<number> => (await large.crewbus('replay', '--run', 'large', '--json')).seconds;
-      const [replayed, read] = await medians([replay, async () => secondsToRead(large.state)], 3);
+      const [replayed, read] = await medians([replay, async () => secondsToRead(large.state)]);
       return [
         {
           work: '`status` on a small run in a log of a million events, against an empty log',
@@ -53,14 +53,14 @@ function fill(state: string): number {
 function secondsToRead(state: string): number {
   const startMs = performance.now();
   const database = new Database(path.join(state, 'events.db'), { readonly: true });
-  const rows = database.prepare<[], { body: string; hash: string }>(
+  const rows = database.prepare<[], [body: string, hash: string]>(
     "SELECT body, hash FROM events WHERE run_id = 'large' ORDER BY seq",
   );
   let previous = '';
-  for (const { body, hash } of rows.iterate()) {
+  for (const [body, stored] of rows.raw().iterate()) {
     JSON.parse(body);
-    previous = createHash('sha256').update(`${previous}\n${body}`).digest('hex');
-    assert.ok(previous === hash);
+    previous = hash('sha256', `${previous}\n${body}`);
+    assert.ok(previous === stored);
   }
   database.close();
   return (performance.now() - startMs) / 1000;

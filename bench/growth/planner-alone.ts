@@ -3,7 +3,7 @@ import { simulateRun } from './simulated-run.ts';
 
 export async function plannerAlone(): Promise<Figure[]> {
   const [few] = await medians([async () => secondsPerEvent(1000)]);
-  const work = 'The planner alone: an event among 100,000 tasks and 100 runners, against 1,000 tasks';
+  const work = "The planner's rules alone: an event among 100,000 tasks and 100 runners (one run), against 1,000 tasks";
   return [{ work, result: comparison(secondsPerEvent(100_000), few) }];
 }
 

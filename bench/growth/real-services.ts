@@ -24,7 +24,7 @@ export async function manyTasks(): Promise<Figure[]> {
     };
     // The long run takes minutes, so it runs once, between short ones.
     const [before, many, after] = [await perTask(200)(), await perTask(2000)(), await perTask(200)()];
-    const work = `The time for each of 2,000 tasks, against 200, their files ${name}`;
+    const work = `The time for each of 2,000 tasks (one run), against 200 (two), their files ${name}`;
     figures.push({ work, result: comparison(many, (before + after) / 2) });
   }
   return figures;
@@ -55,7 +55,8 @@ export async function sandboxCost(): Promise<Figure[]> {
   ];
 }
 
-const NOISE = 'while :; do seq -f "line %g of what a busy agent prints" 500; sleep 0.1; done';
+/** More than 500 in each round, since a round takes longer than its sleep. */
+const NOISE = 'while :; do seq -f "line %g of what a busy agent prints" 600; sleep 0.1; done';
 
 export async function noisyAgents(): Promise<Figure[]> {
   const samples: Record<string, { status: number; cancel: number }[]> = { [NOISE]: [], 'sleep 600': [] };

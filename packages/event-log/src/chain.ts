@@ -12,15 +12,17 @@ export interface LogRow {
   readonly hash: string;
 }
 
-/** A compiled schema is several times quicker, but compiling takes longer than reading a short log. */
-const COMPILE_AFTER_EVENTS = 10_000;
-let eventsParsed = 0;
-let schema = eventSchema;
+const compiledSchemas = new Map<string, z.ZodType<RunEvent>>();
 
-function schemaForNextEvent(): typeof eventSchema {
-  eventsParsed += 1;
-  if (eventsParsed === COMPILE_AFTER_EVENTS) schema = z.compile(eventSchema);
-  return schema;
+/** Compiled, it is several times quicker. One for all types would be too large for V8 to optimise. */
+function schemaOf(type: string): z.ZodType<RunEvent> {
+  const known = compiledSchemas.get(type);
+  if (known) return known;
+  const option = eventSchema.options.find(({ shape }) => shape.type.value === type);
+  if (!option) return eventSchema;
+  const compiled = z.compile(option);
+  compiledSchemas.set(type, compiled);
+  return compiled;
 }
 
 /** `previous` is the hash of the run's event before this one, and is empty for its first. */
@@ -43,7 +45,7 @@ export function parseEvent(row: LogRow): RunEvent {
   } catch {
     throw new DamagedLogError(row.seq, 'is not JSON');
   }
-  const { data: event, error } = schemaForNextEvent().safeParse(json);
+  const { data: event, error } = schemaOf(Object(json).type).safeParse(json);
   if (!event) {
     const [issue] = error.issues;
     throw new DamagedLogError(row.seq, `is not a valid event (${issue?.path.join('.')}: ${issue?.message})`);

@@ -18,14 +18,12 @@ test('reads a log of several pages, from the start or from any event', () => {
   expect([...reader.events('one', 1998)]).toEqual([event(1999), event(2000)]);
 });
 
-test('an event is read the same, and judged the same, at the end of a long log', () => {
-  const sound = [...events(10_001), { ...event(10_002), unknown: true }];
-  const read = [];
-  const reader = logOf([...sound, { ...event(10_003), at: 'yesterday' }]).reader();
-  expect(() => {
-    for (const each of reader.events('one')) read.push(each);
-  }).toThrow(/event 10003 .*is not a valid event \(at: /);
-  expect(read.slice(-2)).toEqual([event(10_001), event(10_002)]);
+test.each([
+  [{ at: 'yesterday' }, 'at'],
+  [{ type: 'constructor' }, 'type'],
+])('an event with %o is refused, and the field is named', (change, field) => {
+  const reader = logOf([event(1), { ...event(2), ...change }]).reader();
+  expect(() => [...reader.events('one')]).toThrow(`is not a valid event (${field}: `);
 });
 
 test('any text comes back as it went in', () => {

@@ -1,6 +1,8 @@
 import createTree from 'functional-red-black-tree';
 import type { TaskState } from '../state.ts';
 
+type Queued = Pick<TaskState, 'phase' | 'rank' | 'position'>;
+
 interface Urgency {
   readonly isRework: boolean;
   readonly rank: number;
@@ -19,7 +21,7 @@ export function withReady(queue: ReadyQueue, task: TaskState): ReadyQueue {
   return queue.find(key).valid ? queue : queue.insert(key, task.definition.id);
 }
 
-export function withoutReady(queue: ReadyQueue, task: TaskState): ReadyQueue {
+export function withoutReady(queue: ReadyQueue, task: Queued): ReadyQueue {
   return queue.remove(urgencyOf(task));
 }
 
@@ -31,7 +33,7 @@ export function isMoreUrgent(one: TaskState, other: TaskState): boolean {
   return byUrgency(urgencyOf(one), urgencyOf(other)) < 0;
 }
 
-function urgencyOf({ phase, rank, position }: TaskState): Urgency {
+function urgencyOf({ phase, rank, position }: Queued): Urgency {
   return { isRework: phase === 'CHANGES_REQUIRED', rank, position };
 }
 

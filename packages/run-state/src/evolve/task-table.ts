@@ -1,23 +1,29 @@
 import type { EventOf, Task } from '@crewbus/protocol';
 import { taskOf, unmetDependencies, waitersFor } from '../queries.ts';
 import type { Attempt, RunState, TaskPhase, TaskState } from '../state.ts';
-import type { Draft } from './draft.ts';
+import { changed, type Draft } from './draft.ts';
 import { readyQueueOf, withoutReady, withReady } from './ready-queue.ts';
 
 const DEFAULT_ESTIMATE_SECONDS = 300;
 const IN_FLIGHT: readonly TaskPhase[] = ['ASSIGNED', 'IN_PROGRESS', 'REVIEWING', 'APPROVED'];
 
+type Standing = Pick<TaskState, 'phase' | 'blocked'>;
+
 /** The one way to change a task, which keeps the indexes in step with it. */
 export function updateTask(state: Draft, id: string, changes: Partial<TaskState>): void {
-  const before = taskOf(state, id);
-  const task = { ...before, ...changes };
-  state.tasks.set(id, task);
-  updateClaim(state.claims, before, task);
+  const earlier = taskOf(state, id);
+  const before: Standing = { phase: earlier.phase, blocked: earlier.blocked };
+  const task = changed(state, earlier, changes);
+  if (task !== earlier) state.tasks.set(id, task);
+  const at = isClaimant(before) ? state.claims.indexOf(earlier) : state.claims.length;
+  if (isClaimant(task)) state.claims[at] = task;
+  else state.claims.splice(at, 1);
   if (task.phase === before.phase && task.blocked === before.blocked) return;
 
   state.unfinished -= Number(task.phase === 'DONE');
   if (before.phase === 'CREATED') state.unstartedSeconds -= estimateOf(task);
-  if (needsAgent(before)) state.ready = withoutReady(state.ready, before);
+  if (needsAgent(before))
+    state.ready = withoutReady(state.ready, { ...before, rank: task.rank, position: task.position });
   state.inReview = withMember(state.inReview, id, isInReview(before), isInReview(task));
   state.mergeQueue = withMember(state.mergeQueue, id, before.phase === 'APPROVED', task.phase === 'APPROVED');
   const candidates = task.phase === 'DONE' ? waitersFor(state, task).map((waiter) => taskOf(state, waiter)) : [task];
@@ -27,9 +33,8 @@ export function updateTask(state: Draft, id: string, changes: Partial<TaskState>
 export function updateAttempt(state: Draft, id: string, changes: Partial<Attempt>, lease?: string): void {
   const { attempts } = taskOf(state, id);
   const target = lease ?? attempts.at(-1)?.lease;
-  updateTask(state, id, {
-    attempts: attempts.map((attempt) => (attempt.lease === target ? { ...attempt, ...changes } : attempt)),
-  });
+  const updated = attempts.map((attempt) => (attempt.lease === target ? changed(state, attempt, changes) : attempt));
+  if (updated.some((attempt, at) => attempt !== attempts[at])) updateTask(state, id, { attempts: updated });
 }
 
 /** Adds tasks, or gives new definitions to those with the same ids, and works out the graph again. */
@@ -133,15 +138,15 @@ function estimateOf({ definition }: TaskState): number {
   return definition.estimate_seconds ?? DEFAULT_ESTIMATE_SECONDS;
 }
 
-function needsAgent({ phase }: TaskState): boolean {
+function needsAgent({ phase }: Standing): boolean {
   return phase === 'CREATED' || phase === 'CHANGES_REQUIRED';
 }
 
-function isClaimant({ phase, blocked }: TaskState): boolean {
+function isClaimant({ phase, blocked }: Standing): boolean {
   return IN_FLIGHT.includes(phase) && !blocked;
 }
 
-function isInReview({ phase, blocked }: TaskState): boolean {
+function isInReview({ phase, blocked }: Standing): boolean {
   return phase === 'REVIEWING' && !blocked;
 }
 
@@ -152,10 +157,4 @@ function isReady(state: RunState, task: TaskState): boolean {
 function withMember(list: readonly string[], id: string, belonged: boolean, belongs: boolean): readonly string[] {
   if (belongs === belonged) return list;
   return belongs ? [...list, id] : list.toSpliced(list.indexOf(id), 1);
-}
-
-function updateClaim(claims: TaskState[], before: TaskState, task: TaskState): void {
-  const at = isClaimant(before) ? claims.indexOf(before) : claims.length;
-  if (isClaimant(task)) claims[at] = task;
-  else claims.splice(at, 1);
 }

@@ -21,6 +21,7 @@ test('leaves each earlier state as it was', () => {
   run.lands('a-2');
   const states = [];
   for (const event of run.log) states.push(evolve(states.at(-1), event));
+  for (const [at, state] of states.entries()) expect(fold(run.log.slice(at + 1), state)).toEqual(run.state);
   expect(states).toEqual(run.log.map(({ seq }) => fold(run.log.slice(0, seq))));
 });
 
