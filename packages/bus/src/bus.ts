@@ -241,7 +241,7 @@ export class Bus {
       if (this.kind !== 'planner') return stores.open(ARTIFACT_BUCKET, false);
       const { replicas = 1 } = this.address;
       const manager = await this.stream.jetstreamManager();
-      await createStreams(manager, replicas);
+      await createStreams(manager, replicas, this.address.isLocal);
       const store = await stores.create(ARTIFACT_BUCKET, { ttl: nanos(MAX_AGE_MS), replicas });
       const { config } = (await store.status()).streamInfo;
       if (config.num_replicas !== replicas) await manager.streams.update(config.name, { num_replicas: replicas });

@@ -15,6 +15,8 @@ export interface BusAddress {
   readonly tls?: { readonly ca?: string; readonly cert?: string; readonly key?: string };
   /** Of each stream that the planner creates. */
   readonly replicas?: number;
+  /** The broker is a supervisor's own. */
+  readonly isLocal?: boolean;
 }
 
 const RETRY_MS = 200;

@@ -6,6 +6,7 @@ import {
   JetStreamApiError,
   type JetStreamManager,
   RetentionPolicy,
+  StorageType,
 } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { STREAMS } from './stream-names.ts';
@@ -37,8 +38,14 @@ export const QUEUES = {
 const NAME_IN_USE = 10_058;
 
 /** Safe to repeat. Only the planner has the right to do it. A stream that has other settings is changed. */
-export async function createStreams({ streams }: JetStreamManager, num_replicas: number): Promise<void> {
-  const queue = { retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS) };
+export async function createStreams(
+  { streams }: JetStreamManager,
+  num_replicas: number,
+  isLocal = false,
+): Promise<void> {
+  // A local broker starts without these anyway, so files would only slow each message down.
+  const storage = isLocal ? StorageType.Memory : StorageType.File;
+  const queue = { retention: RetentionPolicy.Workqueue, max_age: nanos(MAX_AGE_MS), storage };
   const configs = [
     { ...queue, name: STREAMS.runnerOrders, subjects: [SUBJECTS.runnerOrders('*')] },
     { ...queue, name: STREAMS.mergerOrders, subjects: [SUBJECTS.mergerOrders] },

@@ -31,6 +31,9 @@ export async function startRun(
     return attendRun({ ...place, repository: await repositoryIfAny(options), variables: [], shownAfterSeq: 0, begin });
   }
   const repository = await repositoryOf(options);
+  // Git looks at every file for this, so it does that while the team and the plan are read.
+  const isDirty = repository.hasUncommittedWork();
+  isDirty.catch(() => {});
   const [base_branch, folder] = await Promise.all([
     baseBranchOf(repository, options.base),
     stateFolderOf(options, repository),
@@ -52,8 +55,7 @@ export async function startRun(
     throw new UsageError(
       `say what is to be done: crewbus ${mode === 'plan' ? 'plan "GOAL"' : 'run "GOAL", or crewbus run --plan FILE'}`,
     );
-  if (await repository.hasUncommittedWork())
-    say('The run starts from the last commit, so the agents will not see your uncommitted changes.');
+  if (await isDirty) say('The run starts from the last commit, so the agents will not see your uncommitted changes.');
 
   const begin = submitting(randomUUID(), request);
   return attendRun({ folder, deployment: null, repository, variables: team.env, shownAfterSeq: 0, begin });

@@ -29,6 +29,8 @@ export interface ProcessRequest extends ChildRequest {
   onOutput(stream: OutputStream, text: string): void;
   /** For a launcher that waits for a program in another group. Stopping that one gives the program time to end. */
   innerGroup?(): number | undefined;
+  /** Asked when it is to be stopped. If so, it is killed with no time to end by itself. */
+  hasNothingToSave?(): boolean;
 }
 
 /** A reason for failure, with the end's note if it has one. */
@@ -67,7 +69,7 @@ async function watch(child: Child, tag: ProcessTag, request: ProcessRequest): Pr
   const end = await finished;
   cancelTimer();
   request.signal.removeEventListener('abort', abort);
-  if (end.kind === 'timed_out' || end.kind === 'aborted') {
+  if ((end.kind === 'timed_out' || end.kind === 'aborted') && !request.hasNothingToSave?.()) {
     const inner = request.innerGroup?.();
     sendSignal(-(inner ?? group), 'SIGTERM');
     await atMost(GRACE_MS, closed);

@@ -19,6 +19,7 @@ export function busAddressOf(kind: ServiceKind, options: ServiceOptions, login: 
     pass: login?.nats_pass ?? process.env.CREWBUS_NATS_PASS,
     tls: ca || pair || urls.some((url) => url.startsWith('tls:')) ? { ca, ...pair } : undefined,
     replicas: options.replicas,
+    isLocal: options.supervisor !== undefined,
   };
 }
 

@@ -11,7 +11,7 @@ import { Deployment } from '../remote/deployment.ts';
 import { remoteRequest } from '../remote/remote-request.ts';
 import { showOutcome } from '../show-outcome.ts';
 import { type StartOptions, submitting } from '../start-run.ts';
-import { endpointsFile, endpointsSchema } from '../supervisor/access.ts';
+import { type Endpoints, endpointsFile } from '../supervisor/access.ts';
 import { commandLine } from '../terminal/command-line.ts';
 import { print, printJson, say } from '../terminal/print.ts';
 import { repositoryIfAny } from '../with-record.ts';
@@ -61,6 +61,6 @@ async function servedPlaceOf(options: CommonOptions): Promise<Place & { deployme
   const file = endpointsFile(folder);
   if (!existsSync(file) || !areServicesUp(folder))
     throw new UsageError(`no services take runs in ${folder}; start "crewbus up", give --server, or use "crewbus run"`);
-  const { http_url, http_token } = endpointsSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+  const { http_url, http_token }: Endpoints = JSON.parse(readFileSync(file, 'utf8'));
   return { folder, deployment: new Deployment(http_url, http_token, false) };
 }

@@ -1,21 +1,21 @@
+import assert from 'node:assert';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeFileWhole } from '@crewbus/artifacts';
-import * as z from 'zod';
 
-const secret = z.string().regex(/^[\w-]{16,}$/);
-const accessSchema = z.object({ nats_pass: secret, http_token: secret });
-export type Access = z.infer<typeof accessSchema>;
+// No schemas here: zod would be half of all that a supervisor loads, and every run waits for it to start.
 
-export const endpointsSchema = z.object({
-  nats_url: z.string(),
-  nats_user: z.string(),
-  nats_pass: z.string(),
-  http_url: z.string(),
-  http_token: z.string(),
-});
-export type Endpoints = z.infer<typeof endpointsSchema>;
+export interface Access {
+  readonly nats_pass: string;
+  readonly http_token: string;
+}
+
+export interface Endpoints extends Access {
+  readonly nats_url: string;
+  readonly nats_user: string;
+  readonly http_url: string;
+}
 
 /** It is there for as long as `crewbus up` is. */
 export function endpointsFile(folder: string): string {
@@ -31,7 +31,9 @@ export function accessOf(folder: string): Access {
   const file = path.join(folder, 'access.json');
   if (!existsSync(file)) writeFileWhole(file, JSON.stringify({ nats_pass: newSecret(), http_token: newSecret() }));
   try {
-    return accessSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+    const { nats_pass, http_token }: Access = JSON.parse(readFileSync(file, 'utf8'));
+    for (const secret of [nats_pass, http_token]) assert.match(secret, /^[\w-]{16,}$/);
+    return { nats_pass, http_token };
   } catch {
     throw new Error(`${file} must hold nats_pass and http_token, of 16 letters or digits each; delete it for new ones`);
   }

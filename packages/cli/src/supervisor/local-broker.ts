@@ -25,6 +25,8 @@ export interface BrokerPlace {
 
 /** A NATS server with a generated password for each kind of client. It keeps its address when it is started again. */
 export class LocalBroker {
+  /** Only they outlast it, so without them a command needn't wait for its orderly end. */
+  hasTakenSubmissions = false;
   private readonly passwords: Record<ClientKind, string>;
   private readonly data: string;
   private readonly output: number;
@@ -73,6 +75,7 @@ export class LocalBroker {
       env: {},
       timeoutMs: LONGEST_LIFE_MS,
       signal: stop.signal,
+      hasNothingToSave: () => !this.hasTakenSubmissions,
       onOutput: (_stream, text) => {
         write(this.output, text, () => {});
         log = (log + text).slice(-LOG_KEPT_LENGTH);

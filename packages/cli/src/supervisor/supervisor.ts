@@ -87,6 +87,7 @@ export class Supervisor {
     if (cause) return { kind: 'failed', cause };
     if (opening && this.clients.has(socket)) {
       this.up = { socket, request };
+      server.hasTakenSubmissions = true;
       await this.services.get('planner')?.kept.restart();
     }
     const needed = SERVICE_NAMES.filter((name) => request.needs.includes(name) && !this.isStopping);

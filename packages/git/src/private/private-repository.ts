@@ -23,6 +23,9 @@ export interface FileContent {
   content: string;
 }
 
+/** For all repositories, since many worktrees start from one commit. It doesn't tell whether a repository has that commit. */
+const treesOfCommits = new RecentAnswers<string>(64);
+
 /** A git directory that Crewbus owns. It reads the user's objects, and none of the user's config. It has no refs. */
 export class PrivateRepository {
   /** For this package's own use. */
@@ -160,7 +163,7 @@ export class PrivateRepository {
   }
 
   fileTree(commitOrTree: string): Promise<FileTree> {
-    const id = this.commits.peek(commitOrTree)?.tree ?? commitOrTree;
+    const id = this.commits.peek(commitOrTree)?.tree ?? treesOfCommits.peek(commitOrTree) ?? commitOrTree;
     return this.trees.get(id, async () => {
       if (id !== commitOrTree) return readFileTree(id, (folder) => this.reader.read(folder));
       const object = await this.reader.read(id);
@@ -181,6 +184,8 @@ export class PrivateRepository {
   private rememberCommit(id: string, { type, content }: GitObject): CommitLinks {
     if (type !== 'commit')
       throw new GitError(['cat-file', 'commit', id], this.gitDir, `bad object ${id}: it is a ${type}`);
-    return this.commits.remember(id, linksIn(content.toString()));
+    const links = linksIn(content.toString());
+    treesOfCommits.remember(id, links.tree);
+    return this.commits.remember(id, links);
   }
 }
