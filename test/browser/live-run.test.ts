@@ -21,11 +21,11 @@ const card = (page, name) => page.getByRole('article', { name });
 test('a run shows what landed, what is stuck and what needs a person, in each of its views', async () => {
   const page = await open(shop.link(`runs/${run}`));
   await textOf(region(page, 'Needs you')).toMatch(/3\s+Refund the payment\s+Approve a change\s+Confirm by email/);
-  await textOf(region(page, 'Stuck')).toMatch(/2\s+Show it in the CSV export.*check-export.*Behind refunds/s);
+  await textOf(region(page, 'Stuck')).toMatch(/2\s+Show it in the CSV export.*check-export.*behind refunds/s);
   await textOf(region(page, 'At work')).toMatch(/1\s+Add the cancel endpoint/);
   await textOf(region(page, 'Landed')).toMatch(/2 of 8/);
   await textOf(page.locator('.task-card.critical .row .last')).toMatch(/^(model|stock)\napi\nbutton\njourney$/);
-  await textOf(page.locator('.task-card', { hasText: 'cancel button' })).toContain('Waits for api');
+  await textOf(page.locator('.task-card', { hasText: 'cancel button' })).toContain('waits for api');
   await textOf(page.locator('.audit')).toBe('Audit passed, 1 note');
   expect(await page.title()).toBe('(3) Crewbus');
   await inspect(page, 'graph');

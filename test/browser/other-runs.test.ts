@@ -47,7 +47,7 @@ test('a run of 2,000 tasks is drawn with a bounded number of elements, and any t
     expect(await page.locator('#app *').count(), name).toBeLessThan(1500);
   }
   await page.getByLabel('Find a task').fill('t1999');
-  await textOf(page.locator('.task-card')).toMatch(/Part 1999\s+Waits for t1991/);
+  await textOf(page.locator('.task-card')).toMatch(/Part 1999\s+waits for t1991/);
   await page.getByRole('slider').fill('7');
   await textOf(region(page, 'Landed')).toContain('0 of 2,000');
 });
