@@ -105,6 +105,10 @@ function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fa
   const id = decision.task;
   const task = state.tasks.get(id);
   if (!task) return { refused: `run ${state.id} has no task "${id}"; "crewbus status" lists its tasks` };
+  const latest = task.attempts.at(-1);
+  if (decision.seq !== undefined && decision.seq !== latest?.assignedSeq) {
+    return { refused: `task "${id}" has moved on from the attempt of event ${decision.seq}; look at it again` };
+  }
   if (decision.kind === 'skip') return skip(state, task, by);
   if (!task.blocked) return { refused: `task "${id}" is ${task.phase}, and waits for no decision` };
   if (awaitsSignOff(task)) {
@@ -124,6 +128,9 @@ function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fa
   }
   if (!openContractRequest(task))
     return { refused: `task "${id}" has asked for no approval; use answer, retry or skip` };
+  if (decision.commit !== undefined && !latest?.change?.commit.startsWith(decision.commit)) {
+    return { refused: `task "${id}" is not at ${decision.commit}, and now ${task.blocked.reason}` };
+  }
   return [
     ...overruled,
     ...rule(task, by, decision.kind === 'approve', decision.kind === 'reject' ? decision.reason : ''),

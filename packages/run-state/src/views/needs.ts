@@ -10,6 +10,8 @@ interface OfTask {
   readonly task: string;
   readonly title: string;
   readonly attempt: number;
+  /** The event that began that attempt, for a decision to name. */
+  readonly seq: number | undefined;
 }
 
 /** Something that waits for a person, with all that they need in order to decide. */
@@ -48,8 +50,8 @@ export function needsOf(state: RunState): Need[] {
 function needOfTask(task: TaskState): Need | null {
   if (task.blocked?.waitsFor !== 'person') return null;
   const { reason } = task.blocked;
-  const setback = task.attempts.at(-1)?.setback;
-  const about = { task: task.definition.id, title: titleOf(task.definition), attempt: task.attempts.length };
+  const { setback, assignedSeq: seq } = task.attempts.at(-1) ?? {};
+  const about = { task: task.definition.id, title: titleOf(task.definition), attempt: task.attempts.length, seq };
   const request = openContractRequest(task);
   if (request) return { kind: 'contract', ...about, contract: request.contract, reason: request.reason };
   if (setback?.cause === 'question') return { kind: 'question', ...about, question: setback.detail };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needsOf } from '../../src/views/needs.ts';
 import {
   agent,
   asked,
@@ -65,6 +66,38 @@ describe('a request', () => {
     expect(run.order('a-2')).toMatchObject({
       scope: { accepted_contracts: [] },
       guidance: [expect.stringMatching(/was refused.*Too wide/)],
+    });
+  });
+
+  test.each([
+    ['approve', {}],
+    ['reject', { reason: 'Too wide' }],
+    ['answer', { text: 'Keep it' }],
+    ['retry', {}],
+    ['skip', {}],
+  ])('takes no %s that was meant for an earlier one', (kind, fields) => {
+    const run = started({ a: {} });
+    run.attempt('a-1', wants('v2'));
+    const [seen] = needsOf(run.state);
+    run.person('reject', { task: 'a', seq: seen.seq, reason: 'No' });
+    run.attempt('a-2', wants('v3'));
+    expect(run.person(kind, { task: 'a', seq: seen.seq, ...fields })).toEqual({
+      refused: `task "a" has moved on from the attempt of event ${seen.seq}; look at it again`,
+    });
+    const [current] = needsOf(run.state);
+    expect(run.person('approve', { task: 'a', seq: current.seq })[0]).toEqual(
+      ruled('ann', true, '', { content: 'v3' }),
+    );
+  });
+
+  test("is not accepted by an approval of an earlier attempt's commit", () => {
+    const run = started({ a: {} }, { merge_rules: { approval: 'all' } });
+    run.attempt('a-1');
+    const [{ commit }] = needsOf(run.state);
+    run.person('reject', { task: 'a', reason: 'No' });
+    run.attempt('a-2', wants('v2'));
+    expect(run.person('approve', { task: 'a', commit })).toEqual({
+      refused: `task "a" is not at ${commit}, and now ${REQUEST.reason}`,
     });
   });
 

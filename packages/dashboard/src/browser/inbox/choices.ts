@@ -25,21 +25,21 @@ export function choicesFor(need: Exclude<Need, { kind: 'run' }>): Choices {
     return { asks: 'To reject it, say why', choices };
   }
 
-  const { task } = need;
+  const onScreen = { task: need.task, seq: need.seq };
   const commit = need.kind === 'sign_off' ? need.commit : undefined;
-  const approve = (name: string): Choice => ({ name, decision: () => ({ kind: 'approve', task, commit }) });
+  const approve = (name: string): Choice => ({ name, decision: () => ({ kind: 'approve', ...onScreen, commit }) });
   const answer = (name: string): Choice => ({
     name,
     needsText: true,
-    decision: (text) => ({ kind: 'answer', task, text }),
+    decision: (text) => ({ kind: 'answer', ...onScreen, text }),
   });
   const reject: Choice = {
     name: 'Reject',
     needsText: true,
-    decision: (reason) => ({ kind: 'reject', task, commit, reason }),
+    decision: (reason) => ({ kind: 'reject', ...onScreen, commit, reason }),
   };
-  const retry: Choice = { name: 'Retry', decision: () => ({ kind: 'retry', task, handed_in: null }) };
-  const skip: Choice = { name: 'Skip task', isFinal: true, decision: () => ({ kind: 'skip', task }) };
+  const retry: Choice = { name: 'Retry', decision: () => ({ kind: 'retry', ...onScreen, handed_in: null }) };
+  const skip: Choice = { name: 'Skip task', isFinal: true, decision: () => ({ kind: 'skip', ...onScreen }) };
 
   switch (need.kind) {
     case 'question':
