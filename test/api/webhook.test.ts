@@ -1,10 +1,12 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
+import { readdirSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { settingsOf } from '../../services/planner/src/settings.ts';
 import { Webhook } from '../../services/planner/src/webhook.ts';
+import { WebhookOutbox } from '../../services/planner/src/webhook-outbox.ts';
 import { handIn, newProject } from '../support/crew.ts';
 
 const secret = 'a secret of some length';
@@ -14,12 +16,15 @@ const finished = [
   [{ type: 'run_finished', run_id: 'run', seq: 9 }],
 ];
 
+const newOutbox = () => new WebhookOutbox(newProject().state);
+
+/** `status` may be a function that gives the next one. */
 async function receiver(status) {
   const calls = [];
   const server = createServer(async (request, response) => {
     const { 'crewbus-signature': signature, authorization } = request.headers;
     calls.push({ signature, authorization, body: await text(request) });
-    response.writeHead(status).end();
+    response.writeHead(typeof status === 'function' ? status() : status).end();
   });
   onTestFinished(() => server.close());
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -52,7 +57,7 @@ test('a signed call tells when a person is needed and when the run has finished,
 test('a call that fails is repeated unchanged, within a bound', async () => {
   const { calls, url } = await receiver(500);
   const warning = await new Promise((resolve) => {
-    const webhook = new Webhook({ url, secret }, { warn: (_fields, line) => resolve(line) }, [0, 1, 1]);
+    const webhook = new Webhook({ url, secret }, newOutbox(), { warn: (_fields, line) => resolve(line) }, [0, 1, 1]);
     webhook.tell(...finished);
   });
   expect(warning).toBe('a webhook was given up after 3 tries: it was answered with 500');
@@ -62,23 +67,40 @@ test('a call that fails is repeated unchanged, within a bound', async () => {
 test('a login in the URL is sent as basic authentication', async () => {
   const { calls, url } = await receiver(204);
   const warn = vi.fn();
-  const webhook = new Webhook({ url: url.replace('//', '//crew:p%40ss@'), secret }, { warn });
+  const webhook = new Webhook({ url: url.replace('//', '//crew:p%40ss@'), secret }, newOutbox(), { warn });
   webhook.tell(...finished);
   await webhook.drain();
   expect(calls).toMatchObject([{ authorization: `Basic ${btoa('crew:p@ss')}` }]);
   expect(warn).not.toHaveBeenCalled();
 });
 
-test('a call that is lost as the planner stops is logged, with its cause', async () => {
+test('a call that is open as the planner stops is logged, with its cause', async () => {
   const { server, url } = await receiver(204);
   await once(server.close(), 'close');
   const warn = vi.fn();
-  const webhook = new Webhook({ url, secret }, { warn }, [0, 60_000], 1);
+  const webhook = new Webhook({ url, secret }, newOutbox(), { warn }, [0, 60_000], 1);
   webhook.tell(...finished);
   await vi.waitFor(async () => {
     await webhook.drain();
-    expect(warn).toHaveBeenCalledWith({ id: 'run-9' }, expect.stringMatching(/is lost.*ECONNREFUSED/));
+    expect(warn).toHaveBeenCalledWith({ id: 'run-9' }, expect.stringMatching(/next start.*ECONNREFUSED/));
   }, 10_000);
+});
+
+test('the next planner makes the calls that were left open, unless they are a day old', async () => {
+  let status = 503;
+  const { calls, url } = await receiver(() => status);
+  const project = newProject({ env: { CREWBUS_WEBHOOK_URL: url, CREWBUS_WEBHOOK_SECRET: secret } });
+  await project.json(project.planned({ a: handIn({ status: 'blocked', question: 'Which unit?' }) }), 3);
+  const outbox = `${project.state}/webhooks`;
+  const [old, recent] = readdirSync(outbox);
+  utimesSync(`${outbox}/${old}`, 0, 0);
+  const refused = calls.splice(0).map(({ body }) => body);
+
+  status = 204;
+  await project.json(['cancel']);
+  const repeated = calls.filter(({ body }) => refused.includes(body));
+  expect(repeated.map(({ body }) => `${JSON.parse(body).id}.json`)).toEqual([recent]);
+  expect(readdirSync(outbox)).toEqual([]);
 });
 
 test.each([

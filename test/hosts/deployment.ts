@@ -51,18 +51,22 @@ export async function newDeployment(options?) {
   await eventually(() => urlInServerLog(nats.log)).toBeTruthy();
   serviceEnv.CREWBUS_NATS_URL = urlInServerLog(nats.log);
 
-  const service = async (kind, name, flags, variables = {}) => {
+  const launchService = (kind, name, flags = [], variables = {}) => {
     const own = ['--state', `${root}/${name}`, '--login', `${secrets}/${kind}/login.json`];
-    const started = launch([process.execPath, CREWBUS, kind, ...own, ...flags], {
+    return launch([process.execPath, CREWBUS, kind, ...own, ...flags], {
       cwd: `${root}/home`,
       env: { ...serviceEnv, HOST_NAME: name, ...variables },
     });
+  };
+  const service = async (kind, name, flags, variables = {}) => {
+    const started = launchService(kind, name, flags, variables);
     await eventually(() => started.log).toMatch(/"msg":"ready"/);
     return started;
   };
 
   return Object.assign(project, {
     submitter: { servers: serviceEnv.CREWBUS_NATS_URL, user: login.nats_user, pass: login.nats_pass },
+    launchService,
     async planner() {
       const planner = await service('planner', 'planner', ['--http-port', '0']);
       env.CREWBUS_SERVER = /"url":"(http[^"]+)"/.exec(planner.log)[1];

@@ -56,14 +56,21 @@ export const PERMISSIONS: Record<ClientKind, Permissions> = {
   planner: {
     publish: [
       ...[SUBJECTS.orders, SUBJECTS.events, SUBJECTS.rollCall, SUBJECTS.outputRequests, SUBJECTS.intakeRequests],
-      SUBJECTS.patchRequests,
+      ...[SUBJECTS.patchRequests, SUBJECTS.plannerClaims],
       ...[`${PUBLIC_INBOX}.>`, `${OWN_INBOX}.>`],
       ...[...Object.values(STREAMS), objects].flatMap(keepStream),
       ...readQueue(STREAMS.reports),
       ...readQueue(STREAMS.submissions),
       ...everyService,
     ],
-    subscribe: [SUBJECTS.control, SUBJECTS.submit, SUBJECTS.decide, SUBJECTS.heartbeats, inbox('planner')],
+    subscribe: [
+      SUBJECTS.control,
+      SUBJECTS.submit,
+      SUBJECTS.decide,
+      SUBJECTS.heartbeats,
+      SUBJECTS.plannerClaims,
+      inbox('planner'),
+    ],
   },
   runner: {
     publish: [

@@ -11,6 +11,7 @@ export const SUBJECTS = {
   control: 'crewbus.control',
   heartbeats: 'crewbus.roster.*.*',
   rollCall: 'crewbus.roll-call',
+  plannerClaims: 'crewbus.planner',
   orders: 'crewbus.orders.>',
   mergerOrders: 'crewbus.orders.merger',
   runnerReports: ['crewbus.done.>', 'crewbus.blocker.>'],
@@ -67,6 +68,8 @@ export function subjectOf(message: AddressedMessage): string {
       return SUBJECTS.patchRequests;
     case 'roll_call':
       return SUBJECTS.rollCall;
+    case 'planner_claim':
+      return SUBJECTS.plannerClaims;
     case 'output_request':
       return `crewbus.output.${message.context.lease}`;
   }

@@ -7,18 +7,23 @@ import { Planner } from './planner.ts';
 import { PublicDesk } from './public-desk.ts';
 import { ReadableFiles } from './readable-files.ts';
 import { settingsOf } from './settings.ts';
+import { claimBus } from './sole-planner.ts';
 import { Supervision } from './supervision.ts';
 import { Webhook } from './webhook.ts';
+import { WebhookOutbox } from './webhook-outbox.ts';
 
 void runService('planner', async (context) => {
   const { address, folder, supervisor, logger, readyWhile, listensAt } = context;
   const { http, intake, webhook: target } = settingsOf(context);
   const log = LogWriter.open(folder);
   const bus = await Bus.connect(address, log.artifacts, logger);
+  // A supervisor's broker is its own.
+  if (supervisor === null) await claimBus(bus, folder);
   // A broker that goes down meanwhile is no lasting fault: the queues' readers try again.
   await bus.prepare().catch((error: unknown) => logger.warn({ err: error }, 'the streams could not be created yet'));
   const files = new ReadableFiles(folder, log.artifacts, logger);
-  const webhook = target && new Webhook(target, logger);
+  const webhook = target && new Webhook(target, new WebhookOutbox(folder), logger);
+  webhook?.resume();
   let server: HttpServer | undefined;
   const planner = new Planner(log, bus, new Supervision(supervisor, intake !== null), logger, (state, news) => {
     files.refresh(state);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '@crewbus/bus';
 import { messageOf, type RunEvent } from '@crewbus/protocol';
 import type { RunState } from '@crewbus/run-state';
+import type { WebhookOutbox } from './webhook-outbox.ts';
 
 export interface WebhookTarget {
   readonly url: string;
@@ -23,6 +24,7 @@ export class Webhook {
 
   constructor(
     private readonly target: WebhookTarget,
+    private readonly outbox: WebhookOutbox,
     private readonly logger: Pick<Logger, 'warn'>,
     private readonly waitsMs: readonly number[] = WAITS_MS,
     private readonly stopWithinMs: number = STOP_WITHIN_MS,
@@ -40,16 +42,26 @@ export class Webhook {
         this.logger.warn({ id }, `a webhook was dropped, since ${MAX_UNDER_WAY} others are still under way`);
         continue;
       }
-      const delivery: Promise<void> = this.deliver(id, body).finally(() => this.underWay.delete(delivery));
-      this.underWay.add(delivery);
+      this.outbox.put(id, body);
+      this.begin(id, body);
     }
+  }
+
+  /** Makes the calls that an earlier planner left open. */
+  resume(): void {
+    for (const { id, body } of this.outbox.leftOver()) this.begin(id, body);
   }
 
   /** `crewbus run` stops the planner as soon as the run has finished, which is just when there is something to tell. */
   async drain(): Promise<void> {
     await Promise.race([Promise.all(this.underWay), sleep(this.stopWithinMs, null, { ref: false })]);
     for (const [id, fault] of this.faults)
-      this.logger.warn({ id }, `a webhook is lost, as the planner stops: ${fault}`);
+      this.logger.warn({ id }, `a webhook is left for the planner's next start: ${fault}`);
+  }
+
+  private begin(id: string, body: string): void {
+    const delivery: Promise<void> = this.deliver(id, body).finally(() => this.underWay.delete(delivery));
+    this.underWay.add(delivery);
   }
 
   private async deliver(id: string, body: string): Promise<void> {
@@ -61,6 +73,7 @@ export class Webhook {
       if (fault === null) break;
     }
     this.faults.delete(id);
+    this.outbox.remove(id);
     if (fault !== null) this.logger.warn({ id }, `a webhook was given up after ${this.waitsMs.length} tries: ${fault}`);
   }
 
