@@ -18,6 +18,7 @@ import { decide, type Input, isRunnerJob, type RunState, UNATTENDED } from '@cre
 import { Dispatcher } from './dispatcher.ts';
 import { FairShare } from './fair-share.ts';
 import { LeaseClock } from './lease-clock.ts';
+import { LeaseWatch } from './lease-watch.ts';
 import { Roster } from './roster.ts';
 import { Runs } from './runs.ts';
 import type { Supervision } from './supervision.ts';
@@ -32,6 +33,7 @@ export class Planner {
   private readonly clock = new LeaseClock(GAP_MS);
   private readonly roster = new Roster(() => this.clock.nowMs());
   private readonly dispatcher: Dispatcher;
+  private readonly leases: LeaseWatch;
   private readonly fairShare = new FairShare();
   /** While a transaction is open: what may be sent once it is on disk. */
   private heldBack: (() => void)[] | undefined;
@@ -48,6 +50,9 @@ export class Planner {
     const lookup = { hashOf: (seq: number) => log.hashAt(seq), lessons: () => this.runs.lessons() };
     this.dispatcher = new Dispatcher(bus, lookup, logger, (runId, lease, reason) => {
       this.apply(runId, { kind: 'order_failed', lease, reason });
+    });
+    this.leases = new LeaseWatch(this.runs, this.roster, this.clock, this.dispatcher, (runId, lease, reason) => {
+      this.apply(runId, { kind: 'lease_lost', lease, reason });
     });
   }
 
@@ -74,7 +79,7 @@ export class Planner {
   /** While `up` was down, another command's planner may have paused its runs, or logged the answer that they awaited. */
   private takeUpOwnRuns(): void {
     for (const id of this.runs.resting()) {
-      const state = this.readable(id) ? this.runs.get(id) : undefined;
+      const state = this.runs.isReadable(id) ? this.runs.get(id) : undefined;
       if (!state || !this.supervision.belongsToUp(state)) continue;
       const decision = { kind: 'resume', team: null } as const;
       if (!state.paused) this.apply(id, { kind: 'tick' });
@@ -110,9 +115,8 @@ export class Planner {
   private tell(before: RunState | undefined, after: RunState, events: readonly RunEvent[]): void {
     if (events.length === 0) return;
     // A later report of the same transaction may have made a job needless.
-    const isWanted = (lease: string): boolean => this.runs.underWay().some(({ jobs }) => jobs.has(lease));
     for (const [lease, job] of after.jobs)
-      if (!before?.jobs.has(lease) && isWanted(lease)) this.dispatcher.send(after, lease, job);
+      if (!before?.jobs.has(lease) && this.runs.hasOpenJob(lease)) this.dispatcher.send(after, lease, job);
     for (const event of events) this.bus.announceEvent(event);
     for (const lease of before?.jobs.keys() ?? []) {
       if (after.jobs.has(lease)) continue;
@@ -130,7 +134,7 @@ export class Planner {
   /** Undefined unless the log has a request of this id. */
   answerToRepeat(id: string): Answer | undefined {
     const known = this.bus.isOpen() ? this.log.runOfMessage(id) : undefined;
-    return known && this.readable(known) ? this.apply(known, { kind: 'tick' }) : undefined;
+    return known && this.runs.isReadable(known) ? this.apply(known, { kind: 'tick' }) : undefined;
   }
 
   /** No answer means that the planner is stopping, and that the next one is to be asked. */
@@ -164,7 +168,7 @@ export class Planner {
 
   private async onReports(reports: Report[]): Promise<void> {
     const isNew = ({ id, context }: Report): boolean =>
-      this.bus.isOpen() && !this.log.runOfMessage(id) && this.readable(context.run_id);
+      this.bus.isOpen() && !this.log.runOfMessage(id) && this.runs.isReadable(context.run_id);
     // Their artifacts are beside the log before any event names them.
     const arrived = await Promise.all(
       reports.map((report) => isNew(report) && this.bus.artifacts.arrive(report.payload, this.logger)),
@@ -190,16 +194,11 @@ export class Planner {
 
   private onHeartbeat(heartbeat: Heartbeat): Message | undefined {
     if (!this.bus.isOpen()) return undefined;
-    const isSettled = ({ run_id, lease }: Heartbeat['jobs'][number]): boolean =>
-      this.log.runOfMessage(finalReportId(lease)) !== undefined || !this.readable(run_id);
-    const settled = heartbeat.jobs.filter(isSettled).map(({ lease }) => lease);
-    const held = heartbeat.jobs.map(({ lease }) => lease).filter((lease) => !settled.includes(lease));
-    if (heartbeat.service === 'runner') this.roster.hear(heartbeat, held);
-    for (const state of this.runs.underWay()) this.reconcile(state, heartbeat, held);
+    const { held, settled } = this.leases.hear(heartbeat);
     // A deployment may have many runners and many runs, and the next tick is soon enough.
     if (!this.supervision.isDeployment) this.advanceAll();
 
-    const revoked = held.filter((lease) => !this.runs.underWay().some(({ jobs }) => jobs.has(lease)));
+    const revoked = held.filter((lease) => !this.runs.hasOpenJob(lease));
     return {
       v: 1,
       id: randomUUID(),
@@ -209,31 +208,9 @@ export class Planner {
     };
   }
 
-  /** Compares the jobs that the log gives a service with those that it says it has. */
-  private reconcile(state: RunState, { service, name, instance, farewell }: Heartbeat, held: string[]): void {
-    for (const [lease, job] of state.jobs) {
-      const isForSender = isRunnerJob(job) ? service === 'runner' && job.place.runner === name : service === 'merger';
-      const current = isForSender ? this.runs.get(state.id) : undefined;
-      if (!current?.jobs.has(lease)) continue;
-      const isHeld = held.includes(lease);
-      if (isRunnerJob(job) && (farewell || (!isHeld && job.place.instance !== instance))) {
-        this.apply(state.id, { kind: 'lease_lost', lease, reason: 'its runner went down' });
-        continue;
-      }
-      this.clock.renew(lease);
-      if (!isHeld) this.dispatcher.send(current, lease, job);
-    }
-  }
-
   private onTick(): void {
     this.clock.advance(this.bus.isConnected);
-    for (const { id, jobs, team } of this.runs.underWay()) {
-      for (const [lease, job] of jobs) {
-        if (!isRunnerJob(job) || !this.clock.hasExpired(lease, team.lease_seconds)) continue;
-        this.roster.drop(job.place.runner);
-        this.apply(id, { kind: 'lease_lost', lease, reason: `its runner was silent for ${team.lease_seconds} s` });
-      }
-    }
+    this.leases.expireSilent();
     this.advanceAll();
   }
 
@@ -249,15 +226,6 @@ export class Planner {
       this.apply(runId, { kind: 'tick' }, undefined, false, claims.length > 1 ? 1 : Infinity);
       return this.bus.isOpen() ? jobsOf(this.runs.get(runId)) : 0;
     });
-  }
-
-  private readable(runId: string): boolean {
-    try {
-      return this.runs.get(runId) !== undefined;
-    } catch (error) {
-      if (error instanceof DamagedLogError) return false;
-      throw error;
-    }
   }
 
   private callRoll(prepare?: MessageOf<'roll_call'>['payload']['prepare']): void {

@@ -1,6 +1,6 @@
 import type { Logger } from '@crewbus/bus';
 import { DamagedLogError, type LogWriter } from '@crewbus/event-log';
-import type { EventType, Message, RunEvent } from '@crewbus/protocol';
+import { type EventType, finalReportId, type Message, type RunEvent } from '@crewbus/protocol';
 import { fold, type Lesson, lessonsIn, type RunState } from '@crewbus/run-state';
 
 const WAKING: EventType[] = ['run_requested', 'run_resumed', 'run_continued', 'land_requested'];
@@ -34,6 +34,23 @@ export class Runs {
 
   get(id: string): RunState | undefined {
     return this.active.get(id) ?? fold(this.log.events(id));
+  }
+
+  isReadable(id: string): boolean {
+    try {
+      return this.get(id) !== undefined;
+    } catch (error) {
+      if (error instanceof DamagedLogError) return false;
+      throw error;
+    }
+  }
+
+  hasOpenJob(lease: string): boolean {
+    return this.underWay().some(({ jobs }) => jobs.has(lease));
+  }
+
+  hasReportOf(lease: string): boolean {
+    return this.log.runOfMessage(finalReportId(lease)) !== undefined;
   }
 
   /** The ids of the runs that wait, or are paused. */

@@ -1,0 +1,53 @@
+import type { Heartbeat } from '@crewbus/protocol';
+import { isRunnerJob, type RunState } from '@crewbus/run-state';
+import type { Dispatcher } from './dispatcher.ts';
+import type { LeaseClock } from './lease-clock.ts';
+import type { Roster } from './roster.ts';
+import type { Runs } from './runs.ts';
+
+/** Compares the jobs that the log gives each service with those that its heartbeats say it has. */
+export class LeaseWatch {
+  constructor(
+    private readonly runs: Runs,
+    private readonly roster: Roster,
+    private readonly clock: LeaseClock,
+    private readonly dispatcher: Dispatcher,
+    private readonly onLost: (runId: string, lease: string, reason: string) => void,
+  ) {}
+
+  /** Returns the sender's leases whose report is still to come, and those that it may forget. */
+  hear(heartbeat: Heartbeat): { held: string[]; settled: string[] } {
+    const isSettled = ({ run_id, lease }: Heartbeat['jobs'][number]): boolean =>
+      this.runs.hasReportOf(lease) || !this.runs.isReadable(run_id);
+    const settled = heartbeat.jobs.filter(isSettled).map(({ lease }) => lease);
+    const held = heartbeat.jobs.map(({ lease }) => lease).filter((lease) => !settled.includes(lease));
+    if (heartbeat.service === 'runner') this.roster.hear(heartbeat, held);
+    for (const state of this.runs.underWay()) this.reconcile(state, heartbeat, held);
+    return { held, settled };
+  }
+
+  expireSilent(): void {
+    for (const { id, jobs, team } of this.runs.underWay()) {
+      for (const [lease, job] of jobs) {
+        if (!isRunnerJob(job) || !this.clock.hasExpired(lease, team.lease_seconds)) continue;
+        this.roster.drop(job.place.runner);
+        this.onLost(id, lease, `its runner was silent for ${team.lease_seconds} s`);
+      }
+    }
+  }
+
+  private reconcile(state: RunState, { service, name, instance, farewell }: Heartbeat, held: string[]): void {
+    for (const [lease, job] of state.jobs) {
+      const isForSender = isRunnerJob(job) ? service === 'runner' && job.place.runner === name : service === 'merger';
+      const current = isForSender ? this.runs.get(state.id) : undefined;
+      if (!current?.jobs.has(lease)) continue;
+      const isHeld = held.includes(lease);
+      if (isRunnerJob(job) && (farewell || (!isHeld && job.place.instance !== instance))) {
+        this.onLost(state.id, lease, 'its runner went down');
+        continue;
+      }
+      this.clock.renew(lease);
+      if (!isHeld) this.dispatcher.send(current, lease, job);
+    }
+  }
+}
