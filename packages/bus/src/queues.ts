@@ -7,6 +7,7 @@ import {
   type JetStreamManager,
   RetentionPolicy,
   StorageType,
+  type StreamConfig,
 } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { STREAMS } from './stream-names.ts';
@@ -67,7 +68,9 @@ export async function createStreams(
     configs.map((config) =>
       streams.add(config).catch((error: unknown) => {
         if (!(error instanceof JetStreamApiError && error.code === NAME_IN_USE)) throw error;
-        return streams.update(config.name, config);
+        // The server refuses another storage, and a broker may outlive the planner that chose this one.
+        const { storage: _, ...settings }: Partial<StreamConfig> = config;
+        return streams.update(config.name, settings);
       }),
     ),
   );

@@ -68,3 +68,13 @@ test('a reader is ready once its queue exists, and a stream with older settings 
   await expect.poll(() => merger.isReady(), { timeout: 10_000 }).toBe(true);
   expect((await streams.info(STREAMS.setAside)).config.max_msgs).toBe(1000);
 });
+
+test.each([true, false])('a stream keeps its storage, and its messages, when isLocal becomes %s', async (isLocal) => {
+  const server = await scratchServer();
+  await (await server.connect('planner', { isLocal: !isLocal })).send(report('before'));
+  const planner = await server.connect('planner', { isLocal });
+  await planner.send(report('after'));
+  const handled = [];
+  void planner.consume(QUEUES.planner, ['agent_ended'], ({ id }) => void handled.push(id));
+  await expect.poll(() => handled, { timeout: 10_000 }).toEqual(['before', 'after']);
+});
