@@ -68,6 +68,15 @@ describe('a workspace', () => {
     await expect((await slotOn(scratch)).checkOut()).rejects.toThrow(/lacks commit 1+; run "git submodule update/);
   });
 
+  it('says so too when another clone of that submodule has the commit', async () => {
+    const scratch = new ScratchRepository();
+    scratch.commit(`git init -q ../lib; git -C ../lib commit -q --allow-empty -m start
+      git submodule -q add ../lib one; git submodule -q add ../lib two
+      (cd one; echo new > file; git add file; git commit -qm ahead)`);
+    scratch.sh('git update-index --cacheinfo "160000,$(git -C one rev-parse HEAD),two"; git commit -qm ahead');
+    await expect((await slotOn(scratch)).checkOut()).rejects.toThrow(/two lacks commit \w+; run "git submodule update/);
+  });
+
   it.skipIf(!HAS_LFS).each(['lfs', '../../elsewhere'])('reads and adds LFS files, stored in %s', async (storage) => {
     const scratch = new ScratchRepository();
     scratch.commit(`git lfs install --local; git config lfs.storage ${storage}; git lfs track '*.bin' >&2

@@ -87,12 +87,14 @@ export class Layer {
     if (!existsSync(path.join(original, '.git'))) return null;
     const gitDir = path.join(this.repository.gitDir, 'submodules', createHash('sha256').update(place).digest('hex'));
     const repository = await PrivateRepository.open(gitDir, await UserRepository.open(original));
-    const files = await repository.fileTree(commit).catch((error: unknown) => {
+    // Not `fileTree`, which may know the commit from another clone.
+    const tree = await repository.treeOf(commit).catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       throw new RepositoryError(
         `the submodule ${original} lacks commit ${commit}; run "git submodule update --recursive", or fetch it there`,
       );
     });
+    const files = await repository.fileTree(tree);
     return new Layer(repository, path.join(this.root, place), `${this.prefix}${place}/`, commit, commit, files);
   }
 }
