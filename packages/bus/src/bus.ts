@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ArtifactStore } from '@crewbus/artifacts';
 import {
   type AddressedMessage,
@@ -13,14 +12,15 @@ import {
   SUBJECTS,
   subjectOf,
 } from '@crewbus/protocol';
-import { type ConsumerMessages, type JetStreamClient, type JsMsg, jetstream } from '@nats-io/jetstream';
+import { type JetStreamClient, type JsMsg, jetstream } from '@nats-io/jetstream';
 import { type ObjectStore, Objm } from '@nats-io/obj';
 import { type NatsConnection, nanos } from '@nats-io/transport-node';
 import { ArtifactTransit } from './artifact-transit.ts';
 import { decode, decodeOn, encode } from './codec.ts';
 import { type BusAddress, openConnection } from './connection.ts';
 import { inGroups } from './in-groups.ts';
-import { createConsumer, createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
+import { QueueReader } from './queue-reader.ts';
+import { createStreams, MAX_AGE_MS, type Queue } from './queues.ts';
 import type { Logger } from './service/logger.ts';
 import { ARTIFACT_BUCKET } from './stream-names.ts';
 import { type ClientKind, inboxPrefixOf, isInbox } from './users.ts';
@@ -32,10 +32,6 @@ type Question = {
 }[`${'intake' | 'supply' | 'patch'}_request`];
 type Reply = Message | Answer | undefined;
 
-const RETRY_MS = 200;
-/** A service that starts beside the planner finds its queue a moment later, so its first tries are quick and quiet. */
-const QUICK_TRIES = 80;
-const QUICK_RETRY_MS = 25;
 const STILL_WORKING_EVERY_MS = 1500;
 const MAX_GROUP = 32;
 
@@ -46,7 +42,7 @@ export class Bus {
   isConnected = true;
   private readonly stream: JetStreamClient;
   private readonly reconnectListeners = new Set<() => void>();
-  private readonly unreadQueues = new Set<Queue>();
+  private readonly queues: QueueReader;
   private prepared: Promise<ObjectStore> | undefined;
 
   private constructor(
@@ -58,6 +54,7 @@ export class Bus {
     this.kind = address.kind;
     this.stream = jetstream(connection, { checkAPI: false, watcherPrefix: inboxPrefixOf(this.kind) });
     this.artifacts = new ArtifactTransit(store, () => this.prepare());
+    this.queues = new QueueReader(this, this.stream, (text) => logger.warn(text));
     void this.watchConnection();
   }
 
@@ -157,7 +154,7 @@ export class Bus {
     types: readonly Type[],
     handle: (messages: MessageOf<Type>[]) => Promise<void>,
   ): Promise<void> {
-    await inGroups(this.deliveries(queue), MAX_GROUP, (group) => {
+    await inGroups(this.queues.deliveries(queue), MAX_GROUP, (group) => {
       const messages = group.flatMap((delivery) => {
         const decoded = decodeOn(delivery.subject, delivery.string(), types);
         if ('fault' in decoded) this.setAside(delivery.subject, delivery.string(), decoded.fault);
@@ -171,7 +168,7 @@ export class Bus {
     queue: Queue,
     handle: (text: string, subject: string, bytes: Uint8Array) => Promise<void>,
   ): Promise<void> {
-    for await (const delivery of this.deliveries(queue)) {
+    for await (const delivery of this.queues.deliveries(queue)) {
       await this.acknowledgeAfter([delivery], () => handle(delivery.string(), delivery.subject, delivery.data));
     }
   }
@@ -205,33 +202,7 @@ export class Bus {
 
   /** Connected, and reading each of its queues. */
   isReady(): boolean {
-    return this.isOpen() && this.isConnected && this.unreadQueues.size === 0;
-  }
-
-  // A broker that comes back may have lost its disk, so after each reconnection everything is created again.
-  private async *deliveries(queue: Queue): AsyncIterable<JsMsg> {
-    let messages: ConsumerMessages | undefined;
-    this.onReconnect(() => messages?.stop());
-    for (let failures = 0, told = ''; this.isOpen(); ) {
-      try {
-        this.unreadQueues.add(queue);
-        await this.prepare();
-        await createConsumer(await this.stream.jetstreamManager(), queue);
-        const consumer = await this.stream.consumers.get(queue.stream, queue.consumer);
-        messages = await consumer.consume({ max_messages: 32, expires: 5000, abort_on_missing_resource: true });
-        this.unreadQueues.delete(queue);
-        told = '';
-        yield* messages;
-      } catch (error) {
-        failures += 1;
-        this.unreadQueues.add(queue);
-        if (failures > QUICK_TRIES && told !== messageOf(error)) {
-          told = messageOf(error);
-          this.logger.warn(`can't read ${queue.stream}, which the planner creates, and will keep trying: ${told}`);
-        }
-        await sleep(failures > QUICK_TRIES ? RETRY_MS : QUICK_RETRY_MS);
-      }
-    }
+    return this.isOpen() && this.isConnected && this.queues.isReadingAll();
   }
 
   /** For the planner, this creates the streams. */

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@crewbus/protocol';
+import type { ConsumerMessages, JetStreamClient, JsMsg } from '@nats-io/jetstream';
+import { createConsumer, type Queue } from './queues.ts';
+
+const RETRY_MS = 200;
+/** A service that starts beside the planner finds its queue a moment later, so its first tries are quick and quiet. */
+const QUICK_TRIES = 80;
+const QUICK_RETRY_MS = 25;
+
+interface Link {
+  isOpen(): boolean;
+  prepare(): Promise<unknown>;
+  onReconnect(listener: () => void): void;
+}
+
+/** Keeps reading durable queues for as long as the link is open, whatever becomes of the broker. */
+export class QueueReader {
+  private readonly unread = new Set<Queue>();
+
+  constructor(
+    private readonly link: Link,
+    private readonly stream: JetStreamClient,
+    private readonly warn: (text: string) => void,
+  ) {}
+
+  isReadingAll(): boolean {
+    return this.unread.size === 0;
+  }
+
+  // A broker that comes back may have lost its disk, so after each reconnection everything is created again.
+  async *deliveries(queue: Queue): AsyncIterable<JsMsg> {
+    let messages: ConsumerMessages | undefined;
+    this.link.onReconnect(() => messages?.stop());
+    for (let failures = 0, told = ''; this.link.isOpen(); ) {
+      try {
+        this.unread.add(queue);
+        await this.link.prepare();
+        await createConsumer(await this.stream.jetstreamManager(), queue);
+        const consumer = await this.stream.consumers.get(queue.stream, queue.consumer);
+        messages = await consumer.consume({ max_messages: 32, expires: 5000, abort_on_missing_resource: true });
+        this.unread.delete(queue);
+        told = '';
+        yield* messages;
+      } catch (error) {
+        failures += 1;
+        this.unread.add(queue);
+        if (failures > QUICK_TRIES && told !== messageOf(error)) {
+          told = messageOf(error);
+          this.warn(`can't read ${queue.stream}, which the planner creates, and will keep trying: ${told}`);
+        }
+        await sleep(failures > QUICK_TRIES ? RETRY_MS : QUICK_RETRY_MS);
+      }
+    }
+  }
+}
