@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { signal } from '../support/project.ts';
 import { planFor, runRequest, ServedProject, until } from './served-project.ts';
@@ -63,4 +63,14 @@ test('up joins and leaves the services of a run without disturbing it, and there
   project.post('go');
   expect((await run.ended).code).toBe(0);
   expect(project.posted('started')).toBe('yes');
+});
+
+test('`submit` names an endpoints file that was damaged', async () => {
+  const project = newProject();
+  await project.up();
+  for (const damaged of ['', 'null', '{}']) {
+    writeFileSync(project.endpointsFile, damaged);
+    const refused = await project.crewbus('submit', 'A goal');
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('endpoints.json must hold http_url') });
+  }
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import * as z from 'zod';
 import { UsageError } from '../exit.ts';
 import { attendRun } from '../live/attend-run.ts';
 import { areServicesUp } from '../live/local-services.ts';
@@ -11,7 +12,7 @@ import { Deployment } from '../remote/deployment.ts';
 import { remoteRequest } from '../remote/remote-request.ts';
 import { showOutcome } from '../show-outcome.ts';
 import { type StartOptions, submitting } from '../start-run.ts';
-import { type Endpoints, endpointsFile } from '../supervisor/access.ts';
+import { endpointsFile } from '../supervisor/access.ts';
 import { commandLine } from '../terminal/command-line.ts';
 import { print, printJson, say } from '../terminal/print.ts';
 import { repositoryIfAny } from '../with-record.ts';
@@ -61,6 +62,15 @@ async function servedPlaceOf(options: CommonOptions): Promise<Place & { deployme
   const file = endpointsFile(folder);
   if (!existsSync(file) || !areServicesUp(folder))
     throw new UsageError(`no services take runs in ${folder}; start "crewbus up", give --server, or use "crewbus run"`);
-  const { http_url, http_token }: Endpoints = JSON.parse(readFileSync(file, 'utf8'));
-  return { folder, deployment: new Deployment(http_url, http_token, false) };
+  return { folder, deployment: deploymentIn(file) };
+}
+
+function deploymentIn(file: string): Deployment {
+  try {
+    const endpoints = z.object({ http_url: z.url(), http_token: z.string() });
+    const { http_url, http_token } = endpoints.parse(JSON.parse(readFileSync(file, 'utf8')));
+    return new Deployment(http_url, http_token, false);
+  } catch {
+    throw new UsageError(`${file} must hold http_url and http_token; restart "crewbus up", which writes it`);
+  }
 }
