@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, utimesSync } from 'node:fs';
+import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -16,7 +16,7 @@ const finished = [
   [{ type: 'run_finished', run_id: 'run', seq: 9 }],
 ];
 
-const newOutbox = () => new WebhookOutbox(newProject().state);
+const newOutbox = () => new WebhookOutbox(newProject().state, console);
 
 /** `status` may be a function that gives the next one. */
 async function receiver(status) {
@@ -101,6 +101,32 @@ test('the next planner makes the calls that were left open, unless they are a da
   const repeated = calls.filter(({ body }) => refused.includes(body));
   expect(repeated.map(({ body }) => `${JSON.parse(body).id}.json`)).toEqual([recent]);
   expect(readdirSync(outbox)).toEqual([]);
+});
+
+test('calls are made, and the run goes on, though the outbox can be neither read nor written', async () => {
+  const { calls, url } = await receiver(204);
+  const project = newProject({ env: { CREWBUS_WEBHOOK_URL: url, CREWBUS_WEBHOOK_SECRET: secret } });
+  mkdirSync(project.state, { recursive: true });
+  writeFileSync(`${project.state}/webhooks`, '');
+  await project.json(project.planned({ a: 'mkdir -p a; echo a > a/a.txt' }));
+  expect(calls.map(({ body }) => JSON.parse(body))).toMatchObject([{ kind: 'finished', status: 'done' }]);
+});
+
+test('what a crash has left half written in the outbox is dropped, and holds up no other call', async () => {
+  const { calls, url } = await receiver(204);
+  const project = newProject({ env: { CREWBUS_WEBHOOK_URL: url, CREWBUS_WEBHOOK_SECRET: secret } });
+  const outbox = `${project.state}/webhooks`;
+  mkdirSync(`${outbox}/run-1.json`, { recursive: true });
+  const files = {
+    'run-2.json': '',
+    'run-3.json': '{"id":"ru',
+    'run-4.json.1.partial': '{',
+    'run-5.json': '{"id":"run-5"}',
+  };
+  for (const [name, body] of Object.entries(files)) writeFileSync(`${outbox}/${name}`, body);
+  const { run_id } = await project.json(project.planned({ a: 'mkdir -p a; echo a > a/a.txt' }));
+  expect(calls.map(({ body }) => body)).toEqual(['{"id":"run-5"}', expect.stringContaining(run_id)]);
+  expect(readdirSync(outbox)).toEqual(['run-1.json']);
 });
 
 test.each([

@@ -22,7 +22,7 @@ void runService('planner', async (context) => {
   // A broker that goes down meanwhile is no lasting fault: the queues' readers try again.
   await bus.prepare().catch((error: unknown) => logger.warn({ err: error }, 'the streams could not be created yet'));
   const files = new ReadableFiles(folder, log.artifacts, logger);
-  const webhook = target && new Webhook(target, new WebhookOutbox(folder), logger);
+  const webhook = target && new Webhook(target, new WebhookOutbox(folder, logger), logger);
   webhook?.resume();
   let server: HttpServer | undefined;
   const planner = new Planner(log, bus, new Supervision(supervisor, intake !== null), logger, (state, news) => {

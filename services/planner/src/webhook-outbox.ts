@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { writeFileWhole } from '@crewbus/artifacts';
+import type { Logger } from '@crewbus/bus';
+import { messageOf } from '@crewbus/protocol';
 
 /** Older news would only mislead whoever it wakes. */
 const KEEP_MS = 24 * 3600 * 1000;
@@ -9,27 +11,48 @@ const KEEP_MS = 24 * 3600 * 1000;
 export class WebhookOutbox {
   private readonly folder: string;
 
-  constructor(stateFolder: string) {
+  constructor(
+    stateFolder: string,
+    private readonly logger: Pick<Logger, 'warn'>,
+  ) {
     this.folder = path.join(stateFolder, 'webhooks');
   }
 
   put(id: string, body: string): void {
-    writeFileWhole(this.fileOf(id), body);
+    this.tolerantly(() => writeFileWhole(this.fileOf(id), body));
   }
 
   remove(id: string): void {
-    rmSync(this.fileOf(id), { force: true });
+    this.tolerantly(() => rmSync(this.fileOf(id), { force: true }));
   }
 
   leftOver(): { id: string; body: string }[] {
-    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
-    const ids = names.filter((name) => name.endsWith('.json')).map((name) => path.basename(name, '.json'));
-    return ids.flatMap((id) => {
-      const file = this.fileOf(id);
-      if (Date.now() - statSync(file).mtimeMs < KEEP_MS) return [{ id, body: readFileSync(file, 'utf8') }];
-      this.remove(id);
+    const names = this.tolerantly(() => (existsSync(this.folder) ? readdirSync(this.folder) : [])) ?? [];
+    return names.flatMap((name) => {
+      const body = this.tolerantly(() => this.bodyToSend(name));
+      if (body !== undefined) return [{ id: path.basename(name, '.json'), body }];
+      this.tolerantly(() => rmSync(path.join(this.folder, name)));
       return [];
     });
+  }
+
+  private bodyToSend(name: string): string | undefined {
+    const file = path.join(this.folder, name);
+    if (!name.endsWith('.json') || Date.now() - statSync(file).mtimeMs >= KEEP_MS) return undefined;
+    const body = readFileSync(file, 'utf8');
+    // A power cut can leave a file short, and then this throws.
+    JSON.parse(body);
+    return body;
+  }
+
+  /** A webhook is never worth a run, and a full disk is just what a person needs to be called about. */
+  private tolerantly<Result>(step: () => Result): Result | undefined {
+    try {
+      return step();
+    } catch (error) {
+      this.logger.warn(`a webhook may not outlast a restart: in ${this.folder}: ${messageOf(error)}`);
+      return undefined;
+    }
   }
 
   private fileOf(id: string): string {
