@@ -130,7 +130,7 @@ export const messageSchema = z.discriminatedUnion('type', [
       prepare: z.object({ worktrees: z.int().nonnegative(), branch: z.string().nullable() }).optional(),
     }),
   ),
-  envelope('planner_claim', anyContext, z.object({})),
+  envelope('planner_claim', anyContext, z.object({ rank: z.string().optional() })),
   envelope('output_request', jobContext, z.object({ offset: z.int().nonnegative() })),
   envelope('output', jobContext, z.object({ base64: z.base64() })),
 ]);

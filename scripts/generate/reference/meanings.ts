@@ -86,7 +86,8 @@ export const MESSAGE_MEANINGS: Record<MessageType, string> = {
   patch_request: "The planner asks the merger for an attempt's diff",
   patch: "The merger's answer",
   roll_call: 'The planner asks for a heartbeat from everyone',
-  planner_claim: 'A planner that starts alone asks whether the bus has one, which then answers with an error',
+  planner_claim:
+    'A planner that runs alone asks whether the bus has another. One that started earlier, as `rank` tells, answers with an error',
   output_request: 'Someone asks a runner what a job has written so far',
   output: "The runner's answer",
 };
