@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { eventually } from '../support/crew.ts';
 import { newDeployment } from './deployment.ts';
@@ -34,4 +35,18 @@ test('a planner that started while the first was stalled gives way once that one
   first.child.kill('SIGCONT');
   await eventually(() => second.child.exitCode).toBe(2);
   expect(await project.http('/api/runs')).toEqual([]);
+});
+
+test('a planner that took over stays when the stalled one is woken only to be stopped', async () => {
+  const project = await newDeployment();
+  const first = await project.planner();
+  first.child.kill('SIGSTOP');
+  const second = project.launchService('planner', 'second', ['--http-port', '0']);
+  await eventually(() => second.log).toMatch(/"msg":"ready"/);
+
+  // As systemd stops a service.
+  first.child.kill('SIGTERM');
+  first.child.kill('SIGCONT');
+  await first.ended;
+  expect(await Promise.race([second.ended, sleep(4000, 'up')])).toBe('up');
 });
