@@ -3,8 +3,8 @@ import { changeSchema } from './evidence.ts';
 import { teamSchema } from './team.ts';
 
 /**
- * The event that the person looked at: the `plan_accepted` of a plan, or the `task_assigned` of an attempt. If another
- * has taken its place, the decision is refused.
+ * The event that the person looked at: the `plan_accepted` of a plan, the `task_assigned` of an attempt, or the one that
+ * made a task wait. If another has taken its place, or that wait is over, the decision is refused.
  */
 const seq = z.int().positive().optional();
 const ofTask = { task: z.string(), seq };

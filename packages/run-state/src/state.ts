@@ -104,8 +104,12 @@ export interface TaskState {
   readonly attempts: readonly Attempt[];
   /** How many attempts came before it was last given a fresh allowance. Its bounds look only at later ones. */
   readonly forgiven: number;
-  /** Set while it is BLOCKED, and while it is REVIEWING but held for a person's approval. */
-  readonly blocked: { readonly reason: string; readonly waitsFor: 'person' | 'orchestrator' } | null;
+  /** Set while it is BLOCKED, and while it is REVIEWING but held for a person's approval. `seq` began this wait. */
+  readonly blocked: {
+    readonly reason: string;
+    readonly waitsFor: 'person' | 'orchestrator';
+    readonly seq: number;
+  } | null;
   readonly guidance: readonly string[];
   /** Texts that were accepted at its request, and that land with it. */
   readonly acceptedContracts: readonly Contract[];

@@ -62,9 +62,9 @@ export const planningEvolvers = {
     state.contractsPending = false;
   },
 
-  inquiry_escalated(state, { task, reason }) {
+  inquiry_escalated(state, { task, reason, seq }) {
     dropInquiryAbout(state, task);
-    updateTask(state, task, { blocked: { reason, waitsFor: 'person' } });
+    updateTask(state, task, { blocked: { reason, waitsFor: 'person', seq } });
   },
 
   plan_accepted(state, event) {

@@ -80,10 +80,10 @@ export const reviewEvolvers = {
     updateTask(state, task, { phase: 'REVIEWING', blocked: null, guidance: [...blocked.guidance, ...guidance] });
   },
 
-  approval_requested(state, { task, reasons }) {
+  approval_requested(state, { task, reasons, seq }) {
     const reason = `needs a person's approval: ${reasons.join('; ')}`;
     updateAttempt(state, task, { heldFor: reasons });
-    updateTask(state, task, { blocked: { reason, waitsFor: 'person' } });
+    updateTask(state, task, { blocked: { reason, waitsFor: 'person', seq } });
   },
 
   change_approved(state, { task, by, at, overrules }) {

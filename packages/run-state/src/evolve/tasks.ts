@@ -82,9 +82,9 @@ export const taskEvolvers = {
   },
 
   task_blocked(state, event) {
-    const { task, reason, waits_for: waitsFor, setback } = event;
+    const { task, reason, waits_for: waitsFor, setback, seq } = event;
     recordSetback(state, event);
-    updateTask(state, task, { phase: 'BLOCKED', blocked: { reason, waitsFor }, handedIn: null });
+    updateTask(state, task, { phase: 'BLOCKED', blocked: { reason, waitsFor, seq }, handedIn: null });
     const kind = setback.cause === 'contract' ? 'ruling' : 'replan';
     if (waitsFor === 'orchestrator') state.inquiries = [...state.inquiries, newInquiry({ kind, task })];
   },

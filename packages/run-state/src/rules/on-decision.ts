@@ -106,8 +106,8 @@ function onTaskDecision(state: RunState, by: string, decision: TaskDecision): Fa
   const task = state.tasks.get(id);
   if (!task) return { refused: `run ${state.id} has no task "${id}"; "crewbus status" lists its tasks` };
   const latest = task.attempts.at(-1);
-  if (decision.seq !== undefined && decision.seq !== latest?.assignedSeq) {
-    return { refused: `task "${id}" has moved on from the attempt of event ${decision.seq}; look at it again` };
+  if (decision.seq !== undefined && decision.seq !== task.blocked?.seq && decision.seq !== latest?.assignedSeq) {
+    return { refused: `task "${id}" has moved on since event ${decision.seq}; look at it again` };
   }
   if (decision.kind === 'skip') return skip(state, task, by);
   if (!task.blocked) return { refused: `task "${id}" is ${task.phase}, and waits for no decision` };

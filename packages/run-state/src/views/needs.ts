@@ -10,8 +10,8 @@ interface OfTask {
   readonly task: string;
   readonly title: string;
   readonly attempt: number;
-  /** The event that began that attempt, for a decision to name. */
-  readonly seq: number | undefined;
+  /** The event that began this wait, for a decision to name. One attempt may wait several times. */
+  readonly seq: number;
 }
 
 /** Something that waits for a person, with all that they need in order to decide. */
@@ -49,8 +49,8 @@ export function needsOf(state: RunState): Need[] {
 
 function needOfTask(task: TaskState): Need | null {
   if (task.blocked?.waitsFor !== 'person') return null;
-  const { reason } = task.blocked;
-  const { setback, assignedSeq: seq } = task.attempts.at(-1) ?? {};
+  const { reason, seq } = task.blocked;
+  const setback = task.attempts.at(-1)?.setback;
   const about = { task: task.definition.id, title: titleOf(task.definition), attempt: task.attempts.length, seq };
   const request = openContractRequest(task);
   if (request) return { kind: 'contract', ...about, contract: request.contract, reason: request.reason };

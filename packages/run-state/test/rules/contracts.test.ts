@@ -82,7 +82,7 @@ describe('a request', () => {
     run.person('reject', { task: 'a', seq: seen.seq, reason: 'No' });
     run.attempt('a-2', wants('v3'));
     expect(run.person(kind, { task: 'a', seq: seen.seq, ...fields })).toEqual({
-      refused: `task "a" has moved on from the attempt of event ${seen.seq}; look at it again`,
+      refused: `task "a" has moved on since event ${seen.seq}; look at it again`,
     });
     const [current] = needsOf(run.state);
     expect(run.person('approve', { task: 'a', seq: current.seq })[0]).toEqual(

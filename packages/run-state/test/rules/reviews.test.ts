@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needsOf } from '../../src/views/needs.ts';
 import {
   agent,
   approved,
@@ -161,6 +162,23 @@ describe('a reviewer with no verdict', () => {
       state: 'BLOCKED',
       reason: expect.stringContaining('x found the fault'),
     });
+  });
+
+  test.each([
+    ['answer', { text: 'Yes' }],
+    ['approve', {}],
+    ['skip', {}],
+  ])('that asks twice about one attempt takes no %s that was meant for its first question', (kind, fields) => {
+    const run = inReview('x');
+    run.review('x-on-a-1', asks('Is this meant?'));
+    const [seen] = needsOf(run.state);
+    run.person('answer', { task: 'a', seq: seen.seq, text: 'Yes' });
+    run.review('x-on-a-1', asks('May it drop the table?'));
+    expect(run.person(kind, { task: 'a', seq: seen.seq, ...fields })).toEqual({
+      refused: `task "a" has moved on since event ${seen.seq}; look at it again`,
+    });
+    const [current] = needsOf(run.state);
+    expect(run.person(kind, { task: 'a', seq: current.seq, ...fields })).not.toHaveProperty('refused');
   });
 
   test('may ask a person, and is given the answer', () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needsOf } from '../../src/views/needs.ts';
 import {
   agent,
   approved,
@@ -36,6 +37,23 @@ test('a held task gives up its files, and is merged once a person approves that 
     approved('a-1'),
     mergeRequested(['a']),
   ]);
+});
+
+test('a task that waits for its next attempt takes no skip that was meant for the change that was rejected', () => {
+  const run = started({ a: {}, b: { files: ['a'] } }, rules({ approval: 'all' }));
+  run.attempt('a-1');
+  const [{ seq }] = needsOf(run.state);
+  run.person('reject', { task: 'a', seq, reason: 'Too slow' });
+  expect(run.person('skip', { task: 'a', seq })).toEqual({
+    refused: `task "a" has moved on since event ${seq}; look at it again`,
+  });
+});
+
+test('a decision may name the event that began the attempt', () => {
+  const run = started({ a: {} }, rules({ approval: 'all' }));
+  run.attempt('a-1');
+  const seq = run.state.tasks.get('a').attempts[0].assignedSeq;
+  expect(run.person('approve', { task: 'a', seq })[0]).toEqual(signed('a-1', false));
 });
 
 test('a new attempt needs a new approval, and one for the old commit is refused', () => {

@@ -41,9 +41,9 @@ export function NeedCards({ needs, ...deciding }: Deciding & { needs: readonly N
   );
 }
 
-/** A new attempt or plan gets a new card, with nothing left on it of the one before. */
+/** A new wait or plan gets a new card, with nothing left on it of the one before. */
 export function keyOf(need: Need): string {
-  if ('task' in need) return JSON.stringify([need.kind, need.task, need.attempt, 'reason' in need && need.reason]);
+  if ('task' in need) return JSON.stringify([need.kind, need.task, need.seq]);
   return need.kind === 'plan' ? `plan ${need.seq}` : need.kind;
 }
 
