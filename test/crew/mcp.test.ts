@@ -56,6 +56,20 @@ test('an agent plans, submits, follows, answers and reads, and nothing lands alt
   expect(await project.events('question_answered')).toMatchObject([{ by: 'Tester <tester@example.com>, through MCP' }]);
 });
 
+test('an answer that names an earlier question is refused', async () => {
+  const project = newProject();
+  const { call, followed } = await connectMcp(project, project.team({ agents: agentsOf({ asks: ASKS }) }));
+  const { run_id } = await call('submit', { plan: { tasks: [task('asks')] } });
+  const asked = async () => (await followed(run_id)).needs_person[0].question_seq;
+  const answer = (question_seq, text) => call('answer', { run_id, task: 'asks', question_seq, text });
+  const first = await asked();
+  await answer(first, 'Guess');
+  const second = await asked();
+  await expect(answer(first, 'in cents')).rejects.toThrow('has moved on');
+  await answer(second, 'in cents');
+  expect(await followed(run_id)).toMatchObject({ status: 'done' });
+});
+
 test("it can't approve, rule on a contract, or bring a team", async () => {
   const project = newProject({ files: { '.agent/contracts/api': 'old\n' } });
   const contract = { path: '.agent/contracts/api', content: 'new\n', reason: 'It lacks a field' };

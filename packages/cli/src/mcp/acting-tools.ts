@@ -14,6 +14,11 @@ import { addTool, type Call, runIdSchema } from './tool.ts';
 
 const goal = z.string().describe('What is to be done, with all that the team needs to know');
 const base_branch = z.string().min(1).optional().describe('The branch to start from. The default is the current one');
+const question_seq = z
+  .int()
+  .positive()
+  .optional()
+  .describe('From "needs_person". With it, the answer is refused if another question has taken its place');
 
 const PLAN_FORM =
   'A plan as "plan" gives it, or your own: { goal, contracts: [{ path, content }], tasks: [{ id, title, description, ' +
@@ -53,11 +58,12 @@ export function addActingTools(server: McpServer, delegate: Delegate): void {
     name: 'answer',
     description: "Pass on the person's answer to the question that a task asks, and let the run go on.",
     effect: 'spends',
-    input: { run_id: runIdSchema, task: z.string(), text: z.string().trim().min(1) },
-    async run({ run_id, task, text }): Promise<object> {
+    input: { run_id: runIdSchema, task: z.string(), text: z.string().trim().min(1), question_seq },
+    async run({ run_id, task, text, question_seq }): Promise<object> {
       const state = await delegate.run(run_id);
       requireQuestion(delegate, state, task);
-      return carryOn(delegate, state, { kind: 'answer', task, text });
+      const seq = question_seq ?? namedTask(state, task).blocked?.seq;
+      return carryOn(delegate, state, { kind: 'answer', task, seq, text });
     },
   });
 

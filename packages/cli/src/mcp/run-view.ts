@@ -45,6 +45,7 @@ export async function runView(delegate: Delegate, state: RunState): Promise<obje
       task: task.definition.id,
       reason: task.blocked?.reason,
       question: openQuestionOf(task)?.slice(0, QUESTION_LENGTH) ?? null,
+      question_seq: openQuestionOf(task) === null ? null : task.blocked?.seq,
       commands: decisionsFor(task).map(command),
     })),
     next: nextStep(state, isStopped, waiting.length > 0, command),
