@@ -145,9 +145,9 @@ test('the inbox approves the commit on screen and no other, and takes an answer 
   await page.route('**/api/overview', (route) => route.fulfill({ json: stale }));
   await shop.http(`/api/runs/${run}/decisions`, { kind: 'reject', task: 'refunds', reason: 'Is it twice?' });
   await expect.poll(async () => (await shop.events('approval_requested')).length, { timeout: 60_000 }).toBe(2);
-  const { commit } = (await shop.events('approval_requested')).at(-1);
+  const [seen, { commit }] = await shop.events('approval_requested');
   await approve.click();
-  await textOf(page.getByRole('alert')).toContain(`is at attempt 3, commit ${commit.slice(0, 10)}`);
+  await textOf(page.getByRole('alert')).toContain(`has moved on since event ${seen.seq};`);
 
   await page.unroute('**/api/overview');
   await page.getByRole('button', { name: `Approve ${commit.slice(0, 10)}` }).click();
